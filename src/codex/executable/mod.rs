@@ -1,0 +1,1 @@
+//! The Codex executable: finding it, and installing the tested version.

@@ -1,0 +1,3 @@
+//! Finding, installing, starting and calling Codex.
+
+pub mod executable;

@@ -1,0 +1,3 @@
+//! One thread as a state machine, with no I/O.
+
+pub mod rules;

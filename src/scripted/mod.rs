@@ -1,0 +1,1 @@
+//! The scripted model behind the demo, the tests and the benchmarks.

@@ -1,0 +1,1 @@
+//! What is Quire's own, in one SQLite file.

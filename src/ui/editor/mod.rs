@@ -1,0 +1,1 @@
+//! The text field behind the composer and every form.

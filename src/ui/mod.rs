@@ -1,0 +1,3 @@
+//! Update and draw, with no I/O.
+
+pub mod editor;

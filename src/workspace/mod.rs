@@ -1,0 +1,1 @@
+//! Checkpoints, restore and worktrees, through the git program.
