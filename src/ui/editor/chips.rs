@@ -71,8 +71,9 @@ impl Chips {
 }
 
 fn label(text: &str) -> String {
-    match text.lines().count() {
-        0 | 1 => match text.chars().count() {
+    let line_feeds = text.bytes().filter(|&byte| byte == b'\n').count();
+    match line_feeds + usize::from(!text.ends_with('\n')) {
+        1 => match text.chars().count() {
             1 => "[Pasted 1 character]".to_owned(),
             characters => format!("[Pasted {} characters]", with_commas(characters)),
         },

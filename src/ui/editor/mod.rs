@@ -7,6 +7,8 @@ mod field;
 mod keys;
 mod layout;
 mod motion;
+#[cfg(test)]
+mod tests;
 mod view;
 mod vim;
 
