@@ -37,6 +37,7 @@ impl StoreFile {
             Ok(connection) if self.confirms_damage(&connection) => keep_log_on_close(&connection, true)?,
             Ok(connection) => return Ok((connection, None)),
             Err(StoreError::Damaged(_)) => {}
+            Err(StoreError::Database(cause)) => return Err(self.unusable(io::Error::other(cause))),
             Err(error) => return Err(error),
         }
         let moved_to = self.move_aside().map_err(|cause| self.unusable(cause))?;
