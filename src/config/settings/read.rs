@@ -127,7 +127,12 @@ impl Reader<'_> {
         }
         let commands: Vec<_> = self.commands.iter().map(|name| (*name, *name)).collect();
         let command = entry.identify("command", &commands).map_err(|problem| or_misplaced(entry, problem))?;
-        self.settings.keys.insert(command.to_owned(), keys(entry)?);
+        match keys(entry) {
+            Ok(keys) => drop(self.settings.keys.insert(command.to_owned(), keys)),
+            // A bad key for a command such as `next-policy` hides no limit.
+            Err(problem) if !is_setting(command) => self.problems.push(problem),
+            Err(problem) => return Err(problem),
+        }
         Ok(())
     }
 
@@ -181,9 +186,13 @@ fn model_choice(entry: Entry) -> Result<ModelChoice, Problem> {
     Ok(ModelChoice { model, effort })
 }
 
+fn is_setting(name: &str) -> bool {
+    SETTINGS.iter().any(|(setting, _)| names::same(setting, name))
+}
+
 /// A line added at the end of the file lands in its last table, which is the likeliest cause of such a mistake.
 fn or_misplaced(entry: Entry, mut problem: Problem) -> Problem {
-    if SETTINGS.iter().any(|(name, _)| names::same(name, entry.name)) {
+    if is_setting(entry.name) {
         problem.message.push_str(&format!(" If you mean the setting {:?}, move it above every [table].", entry.name));
     }
     problem

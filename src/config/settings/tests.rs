@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::config::Folders;
 
-const COMMANDS: &[&str] = &["find", "fold-all", "quit"];
+const COMMANDS: &[&str] = &["find", "fold-all", "next-policy", "quit"];
 const EXAMPLE: &str = include_str!("../../../tests/fixtures/config.toml");
 
 fn home_with(config: impl AsRef<[u8]>) -> (TempDir, Folders) {
@@ -86,7 +86,7 @@ fn a_mistake_gets_its_line_and_a_suggestion_and_costs_nothing_else() {
         ("mouse = 'no'", r#"2: "mouse" should be true or false, without quotes."#),
         ("Vim = false", r#"2: "Vim" is already set as "vim". Remove one of them."#),
         ("[keys]\nfnid = 'f3'", r#"3: unknown command "fnid". Did you mean "find"?"#),
-        ("[keys]\nfind = 'ctl-f'", r#"3: unknown key "ctl-f". Write one key"#),
+        ("[keys]\nnext-policy = 'ctl-f'", r#"3: unknown key "ctl-f". Write one key"#),
         ("[models]\nlarge = { effort = 'high' }", r#"3: "large" should be a model in quotes, or"#),
         ("[models]\ntheme = 'dark'", r#"3: unknown model size "theme". Choose from: small, standard, large. If you"#),
         ("\"\\u001b[2J\" = 1", r#"2: unknown setting "\u{1b}[2J"."#),
