@@ -14,6 +14,12 @@ pub(super) const CONFIG: &str = "model_auto_compact_token_limit = 200000\n[tools
 /// Past the limit in [`CONFIG`].
 const FULL_CONTEXT: u64 = 212_000;
 
+/// About 300 characters a second: plainly a stream, yet no wait.
+const CHUNK: usize = 6;
+const CHUNK_PAUSE: Duration = Duration::from_millis(20);
+/// Time to read one step before the next begins.
+const STEP_PAUSE: Duration = Duration::from_millis(500);
+
 const TASKS: &[&str] = &["Reproduce the failure", "Fix the discount", "Rerun the tests", "Guard against a relapse"];
 
 const EXPLANATION: &str = "\
@@ -52,18 +58,18 @@ fn tour(project: &Path) -> Vec<Step> {
         .and(plan(TASKS, 3))
         .and(call("exec_command", ask_for_hook))
         .tokens(9_400);
+    let opening = think("**Reproducing the failure**\n\nThe tests should show which totals are off, and by how much.")
+        .and(plan(TASKS, 0))
+        .and(run("sh test.sh"))
+        .tokens(8_200);
+    let diagnosis = "**Tracing the arithmetic**\n\n`1999 / 100` is 19 in the shell, so 99 cents are lost before the \
+                     percentage applies.";
     vec![
-        think("**Reproducing the failure**\n\nThe test output should show which totals are off, and by how much.")
-            .and(plan(TASKS, 0))
-            .and(run("sh test.sh"))
-            .tokens(8_200),
+        looking_at(project, move |project| if project::is_fixed(project) { already_fixed() } else { opening.clone() }),
         say("Both failures give too small a discount. I'll read how it is computed.")
             .and(run("cat cart.sh"))
             .tokens(41_000),
-        think("**Tracing the arithmetic**\n\n`1999 / 100` is 19 in the shell, so 99 cents are lost before the percentage applies.")
-            .and(plan(TASKS, 1))
-            .and(patch(FIX))
-            .tokens(96_000),
+        think(diagnosis).and(plan(TASKS, 1)).and(patch(FIX)).tokens(96_000),
         plan(TASKS, 2).and(run("sh test.sh")).tokens(FULL_CONTEXT),
         looking_at(project, move |project| if project::is_fixed(project) { guard.clone() } else { not_fixed() }),
         looking_at(project, |project| if project::has_hook(project) { plan(TASKS, 4) } else { ending(project) }),
@@ -78,6 +84,10 @@ fn ending(project: &Path) -> Step {
         "The hook is not installed, so run `sh test.sh` before you commit."
     };
     say(format!("{EXPLANATION}- {hook}\n\nThat was the tour. {THINGS_TO_TRY}")).tokens(10_100)
+}
+
+fn already_fixed() -> Step {
+    say(format!("That is already fixed. {THINGS_TO_TRY}"))
 }
 
 fn not_fixed() -> Step {
@@ -98,10 +108,6 @@ fn looking_at(project: &Path, step: impl Fn(&Path) -> Step + Send + Sync + 'stat
     computed(move |_| step(&project).paced(CHUNK, CHUNK_PAUSE))
 }
 
-/// About 300 characters a second: plainly a stream, yet no wait.
-const CHUNK: usize = 6;
-const CHUNK_PAUSE: Duration = Duration::from_millis(20);
-
 fn unhurried(step: Step) -> Step {
-    pause(Duration::from_millis(500)).and(step.paced(CHUNK, CHUNK_PAUSE))
+    pause(STEP_PAUSE).and(step.paced(CHUNK, CHUNK_PAUSE))
 }
