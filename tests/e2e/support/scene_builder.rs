@@ -113,7 +113,10 @@ impl SceneBuilder {
             scene.set_env(name, folder(path));
         }
         scene.set_env("PATH", format!("{}:/usr/bin:/bin", scene.bin.display()));
+        // The stock UI fetches an announcement that no setting switches off. The model refuses it, and all like it.
+        scene.set_env("HTTPS_PROXY", scene.model.url());
         for (name, value) in [
+            ("NO_PROXY", "127.0.0.1,localhost"),
             ("SHELL", "/bin/bash"),
             ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
