@@ -1,0 +1,107 @@
+//! A message in markdown, which may still be arriving.
+
+mod builder;
+mod copy;
+mod inline;
+mod layout;
+mod piece;
+mod stream;
+mod table;
+
+use std::cell::{Ref, RefCell};
+use std::ops::Range;
+
+use regex::Regex;
+
+use self::piece::Kind;
+use self::stream::Parsed;
+use super::highlight::unique_id;
+use super::{Colours, Document, Position, Row};
+
+/// Markdown that is parsed when it is looked at, and then only as far back as new text can change it.
+#[derive(Debug)]
+pub struct Markdown {
+    source: String,
+    is_finished: bool,
+    /// Names the colours of its code, for as long as the source only grows.
+    id: u64,
+    parsed: RefCell<Parsed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CodeBlock {
+    pub language: String,
+    /// Without the fences, the indentation of a list around it and the last line ending.
+    pub text: String,
+}
+
+impl Markdown {
+    /// A complete text.
+    pub fn new(source: String) -> Self {
+        Self { source, is_finished: true, id: unique_id(), parsed: RefCell::default() }
+    }
+
+    pub fn push(&mut self, delta: &str) {
+        if self.is_finished {
+            *self = Self { is_finished: false, ..Self::new(std::mem::take(&mut self.source)) };
+        }
+        self.source.push_str(delta);
+    }
+
+    /// Ends the stream. `final_text` wins over what was pushed.
+    pub fn finish(&mut self, final_text: &str) {
+        let id = self.id;
+        let keeps_colours = final_text == self.source || (!self.is_finished && final_text.starts_with(&self.source));
+        *self = Self::new(final_text.into());
+        if keeps_colours {
+            self.id = id;
+        }
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn code_blocks(&self) -> Vec<CodeBlock> {
+        let parsed = self.parsed();
+        let blocks = parsed.content.fences.iter().enumerate().map(|(index, fence)| {
+            let start = Position { piece: fence.first_piece, offset: 0 };
+            let lines = parsed.content.pieces[start.piece..].iter().take_while(|piece| piece.kind == Kind::Code(index));
+            let end = Position { piece: start.piece + lines.count(), offset: 0 };
+            let text = copy::code(&self.source, &parsed.content.pieces[..end.piece], start..end);
+            CodeBlock { language: fence.language.clone(), text }
+        });
+        blocks.filter(|block| !block.text.is_empty()).collect()
+    }
+
+    fn parsed(&self) -> Ref<'_, Parsed> {
+        if self.parsed.borrow().is_behind(&self.source) {
+            self.parsed.borrow_mut().catch_up(&self.source, self.is_finished);
+        }
+        self.parsed.borrow()
+    }
+}
+
+impl Default for Markdown {
+    fn default() -> Self {
+        Self::new(String::new())
+    }
+}
+
+impl Document for Markdown {
+    fn pieces(&self) -> usize {
+        self.parsed().content.pieces.len()
+    }
+
+    fn rows(&self, piece: usize, width: usize, colours: &mut Colours) -> Vec<Row> {
+        layout::rows(self, &self.parsed().content, piece, width, colours)
+    }
+
+    fn copy(&self, range: Range<Position>) -> String {
+        copy::selection(&self.source, &self.parsed().content, range)
+    }
+
+    fn find(&self, piece: usize, pattern: &Regex) -> Vec<Range<usize>> {
+        self.parsed().content.pieces.get(piece).map(|piece| piece.find(&self.source, pattern)).unwrap_or_default()
+    }
+}
