@@ -31,9 +31,6 @@ impl Checkpoints {
         let cwd = self.cwd.canonicalize().at(&self.cwd)?;
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let holds_home = |folder: &Path| home.as_ref().is_some_and(|home| home.starts_with(folder));
-        if holds_home(&cwd) {
-            return Err(CheckpointError::TooLarge { root: cwd, excess: Excess::HomeFolder });
-        }
         // A repository of dotfiles in the home folder is not the project.
         let repository = repository_root(&cwd).filter(|root| !holds_home(root));
         let is_repository = repository.is_some();
@@ -41,7 +38,7 @@ impl Checkpoints {
         let state_folder = resolve(&std::path::absolute(&self.state_dir).at(&self.state_dir)?);
         let store = Store { folder: state_folder.join("checkpoints").join(name_for(root.as_os_str().as_bytes())) };
         store.exists()?;
-        Ok(Project { root, cwd, is_repository, state_folder, store })
+        Ok(Project { holds_home: holds_home(&cwd), root, cwd, is_repository, state_folder, store })
     }
 }
 
@@ -51,6 +48,7 @@ pub(super) struct Project {
     pub root: PathBuf,
     pub cwd: PathBuf,
     pub is_repository: bool,
+    pub holds_home: bool,
     pub state_folder: PathBuf,
     pub store: Store,
 }

@@ -49,6 +49,10 @@ impl FileKind {
             Self::Symlink => "120000",
         }
     }
+
+    pub(super) fn from_git_mode(mode: &str) -> Option<Self> {
+        [Self::Regular, Self::Executable, Self::Symlink].into_iter().find(|kind| kind.git_mode() == mode)
+    }
 }
 
 /// The permission bits of a file's mode, if they keep others from reading it.

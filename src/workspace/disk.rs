@@ -1,6 +1,6 @@
-//! Reads and writes the user's files without ever following a symlink.
+//! Reads the user's files without ever following a symlink.
 //!
-//! Each folder of a path is opened from the one above it, so a link that appears half way cannot redirect a write.
+//! Each folder of a path is opened from the one above it, so a link that appears half way cannot redirect it.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -17,8 +17,8 @@ use super::content::{Content, FileKind, private_permissions};
 use super::gaps::NotCovered;
 use super::limits::MAX_FILE_BYTES;
 
-/// New content waits under this name, beside its file, until it is complete.
-pub(super) const TEMPORARY_NAME: &str = ".quire-restore.tmp";
+/// New content waits beside its file, under a name that starts so, until it is complete.
+pub(super) const TEMPORARY_PREFIX: &str = ".quire-restore-";
 
 /// What is at a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,14 @@ impl Found {
     pub fn content(&self) -> Option<&Content> {
         if let Self::File(content) = self { Some(content) } else { None }
     }
+
+    pub fn known(self) -> Result<Option<Content>, NotCovered> {
+        match self {
+            Self::NoFile => Ok(None),
+            Self::File(content) => Ok(Some(content)),
+            Self::NotCovered(reason) => Err(reason),
+        }
+    }
 }
 
 pub(super) fn read(root: &Path, path: &Path) -> Found {
@@ -46,7 +54,19 @@ pub(super) fn read(root: &Path, path: &Path) -> Found {
     }
 }
 
-fn read_in(folder: &OwnedFd, name: &OsStr) -> Found {
+/// Like [`read`], but where the disk ignores case, a file whose name is spelled otherwise is another file.
+///
+/// After a rename that changed only the case, the old name would seem to be there still, and the new one be deleted.
+pub(super) fn read_exactly(root: &Path, path: &Path) -> Found {
+    let absolute = root.join(path);
+    let is_listed = || {
+        let mut entries = absolute.parent()?.read_dir().ok()?.flatten();
+        Some(entries.any(|entry| entry.path() == absolute))
+    };
+    if cfg!(target_os = "macos") && is_listed() == Some(false) { Found::NoFile } else { read(root, path) }
+}
+
+pub(super) fn read_in(folder: &OwnedFd, name: &OsStr) -> Found {
     try_read_in(folder, name).unwrap_or(Found::NotCovered(NotCovered::Unreadable))
 }
 
@@ -80,7 +100,7 @@ fn try_read_in(folder: &OwnedFd, name: &OsStr) -> io::Result<Found> {
 }
 
 /// Opens the folder that holds `path`, and calls `prepare` before each step down.
-fn open_parent(
+pub(super) fn open_parent(
     root: &Path,
     path: &Path,
     prepare: impl Fn(&OwnedFd, &OsStr) -> Result<(), Errno>,
@@ -93,6 +113,6 @@ fn open_parent(
     Ok(folder)
 }
 
-fn open_folder(parent: &OwnedFd, name: &OsStr) -> Result<OwnedFd, Errno> {
+pub(super) fn open_folder(parent: &OwnedFd, name: &OsStr) -> Result<OwnedFd, Errno> {
     fs::openat(parent, name, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())
 }

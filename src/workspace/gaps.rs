@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,8 @@ use super::store::{Durability, Store, name_for};
 pub(super) struct Gaps {
     /// Files, and whole folders, that exist but are not in the tree.
     pub left_out: BTreeMap<StoredPath, Gap>,
-    pub empty_folders: BTreeSet<StoredPath>,
+    /// The folders that have no covered file, which the tree cannot hold.
+    pub bare_folders: BTreeSet<StoredPath>,
     /// The permissions of the files that others may not read.
     pub private: BTreeMap<StoredPath, u32>,
 }
@@ -71,6 +72,14 @@ impl Identity {
     }
 }
 
+/// A file or folder that Quire can neither show nor restore.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uncovered {
+    /// From the root, or absolute for [`NotCovered::Outside`].
+    pub path: PathBuf,
+    pub reason: NotCovered,
+}
+
 /// Why checkpoints do not hold a file or folder. It displays as a phrase that can follow the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum NotCovered {
@@ -84,6 +93,10 @@ pub enum NotCovered {
     UnlistedRepository,
     #[error("a nested repository's own data")]
     RepositoryData,
+    #[error("a submodule or nested repository")]
+    NestedRepository,
+    #[error("stored through a git filter, which Quire does not run")]
+    Filtered,
     #[error("outside the project's files")]
     Outside,
 }

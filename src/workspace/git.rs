@@ -69,6 +69,17 @@ impl Git {
         self
     }
 
+    /// What git prints.
+    pub fn run(mut self) -> Result<Vec<u8>> {
+        let output = self.spawn()?.wait_with_output();
+        self.check(output)
+    }
+
+    /// What git prints, as text without the last line break.
+    pub fn line(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(self.run()?.trim_ascii_end()).into_owned())
+    }
+
     /// What git prints, or `None` if it has printed nothing within `time`.
     pub fn run_within(mut self, time: Duration) -> Result<Option<Vec<u8>>> {
         let mut child = self.spawn()?;

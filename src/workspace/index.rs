@@ -1,6 +1,7 @@
 //! What each file looked like at the last snapshot, so that the next one reads only those that changed.
 //!
-//! The file holds a tree id, then for each file its stamp, its digest, its path and a NUL, and then an end mark.
+//! The file holds a tree id, then for each file its stamp, its digest, its path and a NUL, then the size that the
+//! store's packs had, and an end mark.
 
 use std::collections::HashMap;
 use std::fs::Metadata;
@@ -10,7 +11,9 @@ use std::time::{Duration, SystemTime};
 use sha2::{Digest as _, Sha256};
 
 use super::content::Content;
+use super::error::{At, Result};
 use super::objects::EMPTY_TREE;
+use super::store::{Durability, Store};
 
 const END: &[u8] = b"end";
 
@@ -38,7 +41,7 @@ impl<'a> Index<'a> {
     }
 
     fn try_parse(bytes: &'a [u8]) -> Option<Self> {
-        let (tree, mut rest) = bytes.strip_suffix(END)?.split_at_checked(EMPTY_TREE.len())?;
+        let (tree, mut rest) = bytes.split_at_checked(EMPTY_TREE.len())?;
         let mut files = HashMap::with_capacity(rest.len() / size_of::<Entry>());
         while !rest.is_empty() {
             let (stamp, after) = rest.split_first_chunk()?;
@@ -57,8 +60,31 @@ impl<'a> Index<'a> {
                 bytes.extend_from_slice(part);
             }
         }
-        bytes.extend_from_slice(END);
         bytes
+    }
+}
+
+impl Store {
+    /// Empty where the file is missing or cut short, or where packs that its tree may need have been lost.
+    pub fn read_index(&self) -> Result<Vec<u8>> {
+        let mut bytes = self.read("files")?.unwrap_or_default();
+        let packed = self.packed_bytes()?;
+        let parts = bytes.strip_suffix(END).and_then(<[u8]>::split_last_chunk);
+        let length = parts.filter(|(_, size)| u64::from_le_bytes(**size) <= packed).map_or(0, |(index, _)| index.len());
+        bytes.truncate(length);
+        Ok(bytes)
+    }
+
+    pub fn write_index(&self, mut bytes: Vec<u8>) -> Result<()> {
+        bytes.extend(self.packed_bytes()?.to_le_bytes().iter().chain(END));
+        self.write("files", &bytes, Durability::Cached)
+    }
+
+    fn packed_bytes(&self) -> Result<u64> {
+        let folder = self.folder.join("objects/pack");
+        let entries = folder.read_dir().at(folder)?.flatten();
+        let packs = entries.filter(|entry| entry.file_name().as_encoded_bytes().ends_with(b".pack"));
+        Ok(packs.filter_map(|pack| Some(pack.metadata().ok()?.len())).sum())
     }
 }
 

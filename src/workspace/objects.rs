@@ -13,6 +13,7 @@ use std::time::SystemTime;
 use super::content::{Content, Version};
 use super::error::{At, CheckpointError, Result};
 use super::git::Git;
+use super::raw_diff::take_until;
 use super::store::{Lock, Store};
 
 /// Git knows this tree without storing it.
@@ -24,12 +25,22 @@ impl Store {
         let output = self.git().subcommand("fast-import --quiet --done --depth=0").feed(|stream| {
             write(&mut Import { stream })?;
             stream.write_all(b"done\n")
-        })?;
+        });
+        let output = output.inspect_err(|_| self.clear_keep_files())?;
         // A blob is answered with `ID`, and a tree with `040000 tree ID`.
         let id = |line: &str| line.trim_end().rsplit(' ').next().unwrap_or_default().to_owned();
         let ids: Vec<String> = String::from_utf8_lossy(&output).lines().map(id).collect();
         self.keep_for_now(lock, &ids)?;
         Ok(ids)
+    }
+
+    /// A killed import may leave one, and git then refuses to write the same pack again.
+    fn clear_keep_files(&self) {
+        for (path, _) in self.list("objects/pack").unwrap_or_default() {
+            if path.extension().is_some_and(|extension| extension == "keep") {
+                let _ = std::fs::remove_file(path);
+            }
+        }
     }
 
     /// Spares objects from pruning for a while, since a caller may hold them before any record names them.
@@ -64,7 +75,7 @@ pub(super) struct Import<'a> {
 }
 
 impl Import<'_> {
-    fn blob(&mut self, bytes: &[u8]) -> io::Result<()> {
+    pub fn blob(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.stream.write_all(b"blob\nmark :1\n")?;
         self.data(bytes)?;
         self.stream.write_all(b"get-mark :1\n")
@@ -85,6 +96,12 @@ impl Import<'_> {
         write!(self.stream, "M {} inline ", content.kind.git_mode())?;
         self.path(path)?;
         self.data(&content.bytes)
+    }
+
+    /// Adds a file that is stored already.
+    pub fn link(&mut self, path: &Path, version: &Version) -> io::Result<()> {
+        write!(self.stream, "M {} {} ", version.kind.git_mode(), version.id)?;
+        self.path(path)
     }
 
     pub fn remove(&mut self, path: &Path) -> io::Result<()> {
@@ -139,8 +156,8 @@ impl Blobs {
 }
 
 fn take_blob<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (size, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
-    let (blob, after) = body[1..].split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
+    let size = str::from_utf8(take_until(rest, b'\n')?).ok()?.parse().ok()?;
+    let (blob, after) = rest.split_at_checked(size)?;
     *rest = after.get(1..)?;
     Some(blob)
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::checkpoints::Project;
 use super::content::{StoredPath, private_permissions};
-use super::disk::TEMPORARY_NAME;
+use super::disk::TEMPORARY_PREFIX;
 use super::error::{At, CheckpointError, Excess, Result};
 use super::gaps::{Gap, Gaps, Identity, NotCovered};
 use super::git::{Git, as_path, fields};
@@ -87,10 +87,11 @@ impl<'a> Scan<'a> {
         for entry in entries {
             let name = entry.file_name();
             let path = join(folder, name.as_bytes());
-            if name.eq_ignore_ascii_case(".git") || name == TEMPORARY_NAME {
-                if name != TEMPORARY_NAME && path != b".git" {
-                    self.leave_out(&path, NotCovered::RepositoryData, None);
-                }
+            if path == b".git" || name.as_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()) {
+                continue;
+            }
+            if name.eq_ignore_ascii_case(".git") {
+                self.leave_out(&path, NotCovered::RepositoryData, None);
                 continue;
             }
             match entry.metadata() {
@@ -119,12 +120,12 @@ impl<'a> Scan<'a> {
             }
             for (path, metadata) in found {
                 if metadata.is_dir() {
-                    self.gaps.empty_folders.insert(stored(&path));
+                    self.gaps.bare_folders.insert(stored(&path));
                 } else {
                     self.leave_out(&path, NotCovered::Ignored, Some(&metadata));
                 }
             }
-            self.gaps.empty_folders.insert(stored(path));
+            self.gaps.bare_folders.insert(stored(path));
         }
         Ok(())
     }

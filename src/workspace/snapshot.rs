@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::checkpoints::{Checkpoints, Project};
 use super::content::StoredPath;
 use super::disk::{self, Found};
-use super::error::{CheckpointError, Result};
+use super::error::{CheckpointError, Excess, Result};
 use super::gaps::{Gap, Gaps, NotCovered};
 use super::git::as_path;
 use super::index::{Entry, Index, digest};
 use super::limits::REFUSAL_TIME;
+use super::objects::EMPTY_TREE;
 use super::scan::Scan;
-use super::store::{Durability, Lock, Store, age};
+use super::store::{Lock, Store, age};
 
 /// The project's files at one moment. It is a small handle, good for a day, or for as long as a turn names it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,18 +50,20 @@ impl Project {
     pub(super) fn snapshot(&self, lock: &Lock) -> Result<Snapshot> {
         let taken = SystemTime::now();
         let mut scan = self.scan()?;
-        let saved = self.store.read("files")?.unwrap_or_default();
+        let saved = self.store.read_index()?;
         let tree = match self.store_files(lock, &mut scan, Index::parse(&saved), taken) {
             // The store may have lost the tree that the index builds on.
-            Err(CheckpointError::Git { .. }) if !saved.is_empty() => {
-                self.store_files(lock, &mut scan, Index::parse(&[]), taken)?
-            }
+            Err(CheckpointError::Git { .. }) => self.store_files(lock, &mut scan, Index::parse(&[]), taken)?,
             tree => tree?,
         };
         Ok(Snapshot { tree, gaps: scan.gaps.save(&self.store)?, taken })
     }
 
     fn scan(&self) -> Result<Scan<'_>> {
+        // It also holds keys, and the state of Codex itself, which no rewind may touch.
+        if self.holds_home {
+            return Err(self.too_large(Excess::HomeFolder));
+        }
         if age(&self.store.folder.join("refused")).is_some_and(|age| age < REFUSAL_TIME)
             && let Ok(Some(excess)) = self.store.load("refused")
         {
@@ -93,6 +96,10 @@ impl Project {
         if !changed.is_empty() || !index.files.is_empty() {
             self.store.keep_for_now(lock, std::slice::from_ref(&tree))?;
             let mut ids = self.store.import(lock, |import| {
+                if tree == EMPTY_TREE {
+                    // A pack is named by its content, and git will not replace a damaged one of the same name.
+                    import.blob(uuid::Uuid::new_v4().as_bytes())?;
+                }
                 import.tree(&tree, |import| {
                     index.files.keys().try_for_each(|gone| import.remove(as_path(gone)))?;
                     for &(name, stamp) in &changed {
@@ -113,7 +120,7 @@ impl Project {
         } else if !has_new_stamps {
             return Ok(tree);
         }
-        self.store.write("files", &Index::encode(&tree, &entries), Durability::Cached)?;
+        self.store.write_index(Index::encode(&tree, &entries))?;
         Ok(tree)
     }
 

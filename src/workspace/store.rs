@@ -140,6 +140,19 @@ impl Store {
         self.write(&name, &serde_json::to_vec(value).at(&name)?, Durability::Synced)
     }
 
+    /// The files in one of the store's folders with their ages, the newest first.
+    pub fn list(&self, name: &str) -> Result<Vec<(PathBuf, Duration)>> {
+        let folder = self.folder.join(name);
+        let entries = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.at(&folder)?,
+        };
+        let paths = entries.map(|entry| entry.map(|entry| entry.path())).collect::<io::Result<Vec<_>>>().at(folder)?;
+        let mut files: Vec<_> = paths.into_iter().filter_map(|path| age(&path).map(|age| (path, age))).collect();
+        files.sort_by_key(|(_, age)| *age);
+        Ok(files)
+    }
+
     pub fn damaged(&self, name: impl AsRef<Path>, reason: impl ToString) -> CheckpointError {
         CheckpointError::Damaged { path: self.folder.join(name), reason: reason.to_string() }
     }

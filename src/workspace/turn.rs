@@ -48,6 +48,22 @@ pub(super) enum State {
     Unknown(NotCovered),
 }
 
+impl State {
+    pub fn version(&self) -> Option<&Version> {
+        if let Self::Present(version) = self { Some(version) } else { None }
+    }
+
+    pub fn gap(&self) -> Option<NotCovered> {
+        if let Self::Unknown(reason) = self { Some(*reason) } else { None }
+    }
+}
+
+impl From<Option<Version>> for State {
+    fn from(version: Option<Version>) -> Self {
+        version.map_or(Self::Absent, Self::Present)
+    }
+}
+
 impl Checkpoints {
     /// Ties a snapshot, taken before `turn/start`, to the turn that followed. The first call for a turn wins.
     pub fn begin_turn(&self, thread: &str, turn: &str, before: &Snapshot) -> Result<()> {
@@ -117,7 +133,7 @@ impl Store {
         let contents: Vec<_> = found.iter().map(|found| found.content()).collect();
         let state = |(found, version): (&&Found, Option<Version>)| match found {
             Found::NotCovered(reason) => State::Unknown(*reason),
-            _ => version.map_or(State::Absent, State::Present),
+            _ => version.into(),
         };
         Ok(found.iter().zip(self.put(lock, &contents)?).map(state).collect())
     }
