@@ -12,6 +12,10 @@ mod output;
 mod plain;
 mod row;
 mod style;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
 mod wrap;
 
 pub use clean::{clean, spell_out};

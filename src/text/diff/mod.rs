@@ -9,6 +9,8 @@ mod index;
 mod layout;
 mod patch;
 mod split;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::cell::{OnceCell, RefCell};

@@ -6,6 +6,8 @@
 mod colours;
 mod highlighter;
 mod scopes;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -7,6 +7,8 @@ mod layout;
 mod piece;
 mod stream;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Ref, RefCell};
 use std::ops::Range;

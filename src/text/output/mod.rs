@@ -3,6 +3,8 @@
 mod line;
 mod screen;
 mod sgr;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::cell::{Ref, RefCell};
