@@ -3,6 +3,7 @@
 mod clean;
 mod diff;
 mod document;
+mod emoji;
 mod highlight;
 mod links;
 mod markdown;
@@ -21,6 +22,7 @@ mod wrap;
 pub use clean::{clean, spell_out};
 pub use diff::{Diff, DiffLine, FilePatch, Hunk, LineKind, SplitDiff, Totals, split_patch};
 pub use document::{Document, Position};
+pub use emoji::pin_emoji;
 pub use highlight::{Colours, HighlightJob, Highlighted, Highlighter};
 pub use markdown::{CodeBlock, Markdown};
 pub use measure::width;

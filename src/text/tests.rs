@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use proptest::prelude::*;
+use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_segmentation::UnicodeSegmentation;
@@ -72,6 +73,31 @@ fn an_endless_line_takes_many_pieces_and_is_copied_whole() {
     assert!(plain.pieces() >= line.len() / PIECE_BYTES);
     assert!(shown(&plain, 80).iter().all(|row| !row.starts_with('\u{301}')));
     assert_eq!(copy_all(&plain), line);
+}
+
+#[test]
+fn an_emoji_selector_shifts_nothing_on_either_kind_of_terminal() {
+    const WARNING: &str = "⚠\u{fe0f}";
+    let area = Rect::new(0, 0, 12, 1);
+    let screen_after = |frames: &[&str], drawn_as: &str| {
+        let (mut bytes, mut before) = (Vec::new(), Buffer::empty(area));
+        for text in frames {
+            let mut buffer = Buffer::empty(area);
+            buffer.set_string(0, 0, Row::of(text, Ink::Text).text(), ratatui::style::Style::new());
+            pin_emoji(&mut buffer);
+            CrosstermBackend::new(&mut bytes).draw(before.diff(&buffer).into_iter()).unwrap();
+            before = buffer;
+        }
+        let mut terminal = vt100::Parser::default();
+        terminal.process(String::from_utf8(bytes).unwrap().replace(WARNING, drawn_as).as_bytes());
+        terminal.screen().contents().trim_end().to_owned()
+    };
+    let (letters, emoji) = ("abcdefgh", &*format!("{WARNING} x y"));
+    assert_eq!(width(emoji), 6);
+    for (drawn_as, expected) in [("!", "!  x y"), ("名", "名 x y")] {
+        assert_eq!([screen_after(&[letters, emoji], drawn_as), screen_after(&[emoji], drawn_as)], [expected; 2]);
+        assert_eq!(screen_after(&[letters, emoji, letters], drawn_as), letters);
+    }
 }
 
 proptest! {

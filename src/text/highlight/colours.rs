@@ -19,7 +19,9 @@ const PLAIN_LANGUAGES: [&str; 5] = ["", "text", "txt", "plain", "plaintext"];
 pub struct Colours {
     sections: HashMap<SectionId, Section>,
     jobs: Vec<HighlightJob>,
+    /// Counts the frames in which any code was painted.
     frame: u64,
+    has_painted: bool,
     bytes: usize,
 }
 
@@ -38,10 +40,12 @@ struct Section {
 impl Colours {
     /// The work that the frame just drawn has asked for.
     pub fn take_jobs(&mut self) -> Vec<HighlightJob> {
-        if self.bytes > CACHE_BYTES {
-            self.evict();
+        if std::mem::take(&mut self.has_painted) {
+            if self.bytes > CACHE_BYTES {
+                self.evict();
+            }
+            self.frame += 1;
         }
-        self.frame += 1;
         std::mem::take(&mut self.jobs)
     }
 
@@ -82,6 +86,7 @@ impl Colours {
         if PLAIN_LANGUAGES.contains(&block.language) {
             return;
         }
+        self.has_painted = true;
         let id = SectionId { block: block.id, index: line / SECTION_LINES };
         let (first, line) = (id.index * SECTION_LINES, line % SECTION_LINES);
         let section = self.sections.entry(id).or_insert_with(|| {

@@ -136,8 +136,22 @@ impl Builder<'_> {
                 self.close_block()
             }
             Event::Start(Tag::List(_) | Tag::TableCell) | Event::End(TagEnd::List(_)) => {}
-            Event::SoftBreak | Event::HardBreak => self.close_line(),
-            Event::Text(_) if matches!(self.kind(), Some(Kind::Code(_))) => self.add_lines(range),
+            Event::SoftBreak | Event::HardBreak => {
+                self.add_inline(event, range);
+                self.close_line();
+            }
+            Event::TaskListMarker(_) => {
+                // The paragraph of a loose item starts after its checkbox, which must stay out of any prelude.
+                for Container { opening, .. } in &mut self.containers {
+                    opening.end = opening.end.min(range.start);
+                }
+                self.add_inline(event, range);
+            }
+            Event::Text(_) if matches!(self.kind(), Some(Kind::Code(_))) => {
+                // Spaces with no source stand for a tab that the indentation of a list has only partly used.
+                let has_split_tab = range.is_empty() && self.source[..range.start].ends_with('\t');
+                self.add_lines(range.start - usize::from(has_split_tab)..range.end);
+            }
             Event::Html(_) => self.add_lines(range),
             event => self.add_inline(event, range),
         }
@@ -193,7 +207,8 @@ impl Builder<'_> {
         }
         let is_in_list = self.containers.iter().any(|container| container.marker != Marker::Quote);
         let is_spaced = self.content.pieces.last().is_some_and(|before| {
-            follows_blank_line(self.source, line) || !(is_in_list || before.kind == Kind::Heading)
+            let stays_close = before.kind == Kind::Heading || (is_in_list && before.kind == Kind::Prose);
+            follows_blank_line(self.source, line) || !stays_close
         });
         let containers = self.containers.as_slice().into();
         self.block = Some(Block { kind, containers, opening: None, is_spaced, is_mid_line: false });

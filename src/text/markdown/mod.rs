@@ -52,12 +52,15 @@ impl Markdown {
 
     /// Ends the stream. `final_text` wins over what was pushed.
     pub fn finish(&mut self, final_text: &str) {
-        let id = self.id;
-        let keeps_colours = final_text == self.source || (!self.is_finished && final_text.starts_with(&self.source));
-        *self = Self::new(final_text.into());
-        if keeps_colours {
-            self.id = id;
+        let only_grew = final_text == self.source || (!self.is_finished && final_text.starts_with(&self.source));
+        if !only_grew {
+            *self = Self::new(final_text.into());
+            return;
         }
+        self.source.push_str(&final_text[self.source.len()..]);
+        self.source.shrink_to_fit();
+        self.is_finished = true;
+        self.parsed.get_mut().finish();
     }
 
     pub fn source(&self) -> &str {

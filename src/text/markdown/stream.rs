@@ -19,6 +19,9 @@ const GUESSED_PASSES: usize = 2;
 /// above into a heading for a moment, and half a closing fence would show as code.
 const MARKUP: &[u8] = b" \t\r-=`~*_#>|:+";
 const MAX_HELD_BYTES: usize = 256;
+/// A finished message is parsed once more from the top, which resolves link definitions, unless it is so long that
+/// this would stall a frame.
+const MAX_REPARSED_BYTES: usize = 256 * 1024;
 
 #[derive(Debug, Default)]
 pub(super) struct Parsed {
@@ -51,11 +54,20 @@ impl Parsed {
         self.seen < source.len()
     }
 
+    /// Prepares for the last parse.
+    pub fn finish(&mut self) {
+        if self.seen <= MAX_REPARSED_BYTES {
+            *self = Self::default();
+        }
+        self.seen = 0;
+    }
+
     pub fn catch_up(&mut self, source: &str, is_finished: bool) {
         self.seen = source.len();
         let source = if is_finished { source } else { without_undecided_line(source) };
         let open = self.resume.prelude_bytes() + self.parsed_to - self.resume.offset;
-        if open > PIECE_BYTES && source.len().saturating_sub(self.parsed_to) < open / GROWTH_DIVISOR {
+        let growth = source.len().saturating_sub(self.parsed_to);
+        if !is_finished && open > PIECE_BYTES && growth < open / GROWTH_DIVISOR {
             let has_new_block = self.show_plain(source);
             if !has_new_block || self.guessed_bytes + open > GUESSED_PASSES * source.len() {
                 return;

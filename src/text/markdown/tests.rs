@@ -135,12 +135,23 @@ fn the_final_text_wins_and_resolves_definitions() {
 
 #[test]
 fn history_is_not_parsed_until_it_is_seen() {
-    fn sent(value: impl Send) -> impl Send {
-        value
+    assert_eq!(markdown("a").parsed.borrow().parsed_bytes, 0);
+}
+
+#[test]
+fn finishing_a_giant_message_parses_only_its_end() {
+    let source = "A paragraph.\n\n".repeat(20_000) + "---";
+    let mut markdown = streamed(&source, &[100_000]);
+    markdown.finish(&source);
+    assert_eq!(markdown.pieces(), 20_001);
+    assert!(markdown.parsed().parsed_bytes < source.len() + PIECE_BYTES);
+}
+
+#[test]
+fn what_fuzzing_found_streams_like_one_parse() {
+    for source in ["- [ ] a\n\n  2) b\n\nc", "- - \n  \n  \\\n  a"] {
+        assert_eq!(rows(&streamed(source, &[1]), 40), rows(&markdown(source), 40), "{source:?}");
     }
-    let markdown = markdown("a");
-    assert_eq!(markdown.parsed.borrow().parsed_bytes, 0);
-    sent(markdown);
 }
 
 #[test]

@@ -13,6 +13,9 @@ pub(super) const MAX_LINE_CHARACTERS: usize = PIECE_BYTES;
 const TAB_STOP: usize = 8;
 /// Roughly what the allocator adds to each line.
 const ALLOCATION_BYTES: usize = 24;
+/// The room kept for the next line, so that one long line does not cost its memory for good.
+const USUAL_LINE_CHARACTERS: usize = 128;
+const BLANK: char = ' ';
 
 #[derive(Clone)]
 pub(super) struct Line {
@@ -84,6 +87,7 @@ impl OpenLine {
     pub fn close(&mut self) -> Line {
         let line = self.line();
         self.erase_from(0);
+        self.cells.shrink_to(USUAL_LINE_CHARACTERS);
         self.cursor = 0;
         line
     }
@@ -93,8 +97,6 @@ impl OpenLine {
         self.cut_characters = 0;
     }
 }
-
-const BLANK: char = ' ';
 
 impl Perform for OpenLine {
     fn print(&mut self, character: char) {

@@ -7,7 +7,7 @@ mod sgr;
 mod tests;
 
 use std::borrow::Cow;
-use std::cell::{Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 use std::fmt;
 use std::ops::Range;
 
@@ -25,13 +25,9 @@ const MAX_UNREAD_BYTES: usize = 64 * 1024;
 /// The first and the latest lines of a command's output, one piece each, with one piece for those left out between.
 #[derive(Default)]
 pub struct Output {
-    state: RefCell<State>,
-}
-
-#[derive(Default)]
-struct State {
-    unread: String,
-    screen: Box<Screen>,
+    unread: RefCell<String>,
+    /// Made when first needed, as most output in a long thread is never looked at.
+    screen: OnceCell<Box<RefCell<Screen>>>,
 }
 
 enum Piece<'a> {
@@ -42,21 +38,22 @@ enum Piece<'a> {
 impl Output {
     /// Output that is read when it is first shown.
     pub fn new(text: &str) -> Self {
-        Self { state: RefCell::new(State { unread: text.into(), screen: Box::default() }) }
+        Self { unread: RefCell::new(text.into()), screen: OnceCell::new() }
     }
 
     pub fn push(&mut self, text: &str) {
-        let state = self.state.get_mut();
-        if state.unread.len() + text.len() <= MAX_UNREAD_BYTES {
-            return state.unread.push_str(text);
+        let unread = self.unread.get_mut();
+        if unread.len() + text.len() <= MAX_UNREAD_BYTES {
+            unread.push_str(text);
+        } else {
+            self.read().borrow_mut().feed(text);
         }
-        state.read();
-        state.screen.feed(text);
     }
 
     /// Whether there is nothing to show.
     pub fn is_empty(&self) -> bool {
-        self.pieces() == 0
+        let has_unread_line = self.unread.borrow().contains('\n');
+        !has_unread_line && self.pieces() == 0
     }
 
     /// The kept lines without their styles, with a note of whatever was left out.
@@ -70,16 +67,15 @@ impl Output {
     }
 
     fn screen(&self) -> Ref<'_, Screen> {
-        if !self.state.borrow().unread.is_empty() {
-            self.state.borrow_mut().read();
-        }
-        Ref::map(self.state.borrow(), |state| &*state.screen)
+        self.read().borrow()
     }
-}
 
-impl State {
-    fn read(&mut self) {
-        self.screen.feed(&std::mem::take(&mut self.unread));
+    fn read(&self) -> &RefCell<Screen> {
+        let (screen, unread) = (self.screen.get_or_init(Box::default), self.unread.take());
+        if !unread.is_empty() {
+            screen.borrow_mut().feed(&unread);
+        }
+        screen
     }
 }
 
