@@ -38,6 +38,9 @@ impl Checkpoints {
         let state_folder = resolve(&std::path::absolute(&self.state_dir).at(&self.state_dir)?);
         let store = Store { folder: state_folder.join("checkpoints").join(name_for(root.as_os_str().as_bytes())) };
         store.exists()?;
+        // The project may itself lie in the state folder, as a worktree does.
+        let state_folder =
+            if root.starts_with(&state_folder) { state_folder.join("checkpoints") } else { state_folder };
         Ok(Project { holds_home: holds_home(&cwd), root, cwd, is_repository, state_folder, store })
     }
 }
@@ -49,6 +52,7 @@ pub(super) struct Project {
     pub cwd: PathBuf,
     pub is_repository: bool,
     pub holds_home: bool,
+    /// Never part of the project, even where it lies inside it.
     pub state_folder: PathBuf,
     pub store: Store,
 }

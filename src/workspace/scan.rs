@@ -1,10 +1,13 @@
 //! Finds the files that a snapshot covers. Git says which names count, and a walk of the folder says what is there.
 
-use std::collections::HashSet;
-use std::fs::{self, DirEntry, Metadata};
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
+use std::{io, thread};
 
 use super::checkpoints::Project;
 use super::content::{StoredPath, private_permissions};
@@ -24,9 +27,12 @@ pub(super) struct Scan<'a> {
     /// Each covered file, by its path from the root.
     pub files: Vec<(Vec<u8>, Stamp)>,
     pub gaps: Gaps,
+    read_ahead: HashMap<Vec<u8>, Entries>,
     bytes: u64,
     nested_repositories: usize,
 }
+
+type Entries = Vec<(OsString, Option<Metadata>)>;
 
 /// The names that one repository covers, from its own root.
 struct Listing<'a> {
@@ -37,19 +43,33 @@ struct Listing<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn of(project: &'a Project) -> Result<Self> {
-        let mut scan = Self { project, files: Vec::new(), gaps: Gaps::default(), bytes: 0, nested_repositories: 0 };
+    /// The folders of the `last_files` are read while git makes its list, since each takes about as long as the other.
+    pub fn of<'f>(project: &'a Project, last_files: impl Iterator<Item = &'f [u8]>) -> Result<Self> {
+        let (files, gaps, read_ahead) = Default::default();
+        let mut scan = Self { project, files, gaps, read_ahead, bytes: 0, nested_repositories: 0 };
         let git = Git::in_folder(&project.root);
-        let output = if project.is_repository {
-            scan.list(git, REPOSITORY_LISTING_TIME)?
+        let (git, time) = if project.is_repository {
+            (git, REPOSITORY_LISTING_TIME)
         } else {
-            scan.list(git.env("GIT_DIR", &project.store.folder).env("GIT_WORK_TREE", "."), FOLDER_LISTING_TIME)?
+            (git.env("GIT_DIR", &project.store.folder).env("GIT_WORK_TREE", "."), FOLDER_LISTING_TIME)
         };
-        scan.walk(&scan.listing(&output, 0)?, &[])?;
+        let (read_ahead, output) = thread::scope(|scope| {
+            let lister = scope.spawn(|| scan.list(git, time));
+            let folders: HashSet<_> = last_files.filter_map(parent).collect();
+            let read = |folder: &[u8]| Some((folder.to_vec(), scan.read_folder(folder).ok()?));
+            (folders.into_iter().filter_map(read).collect(), lister.join().expect("listing does not panic"))
+        });
+        scan.read_ahead = read_ahead;
+        scan.walk(&scan.listing(&output?, 0)?, &[])?;
         Ok(scan)
     }
 
-    fn list(&self, git: Git, time: std::time::Duration) -> Result<Vec<u8>> {
+    fn read_folder(&self, folder: &[u8]) -> io::Result<Entries> {
+        let entries = fs::read_dir(self.project.root.join(as_path(folder)))?;
+        entries.map(|entry| entry.map(|entry| (entry.file_name(), entry.metadata().ok()))).collect()
+    }
+
+    fn list(&self, git: Git, time: Duration) -> Result<Vec<u8>> {
         // The names must come back as the disk spells them.
         let git = git.set("core.ignoreCase=false").set("core.precomposeUnicode=false");
         let output = git.subcommand("ls-files -z --cached --others --exclude-standard").run_within(time)?;
@@ -65,8 +85,8 @@ impl<'a> Scan<'a> {
         for name in fields(output) {
             let mut name = name.strip_suffix(b"/").unwrap_or(name);
             listing.names.insert(name);
-            while let Some(slash) = name.iter().rposition(|&byte| byte == b'/') {
-                name = &name[..slash];
+            while let Some(folder) = parent(name) {
+                name = folder;
                 if !listing.folders.insert(name) {
                     break;
                 }
@@ -76,16 +96,14 @@ impl<'a> Scan<'a> {
     }
 
     fn walk(&mut self, listing: &Listing, folder: &[u8]) -> Result<()> {
-        let absolute = self.project.root.join(as_path(folder));
-        let entries = match fs::read_dir(&absolute).and_then(Iterator::collect::<std::io::Result<Vec<_>>>) {
+        let entries = match self.read_ahead.remove(folder).map_or_else(|| self.read_folder(folder), Ok) {
             Err(_) if !folder.is_empty() => {
                 self.leave_out(folder, NotCovered::Unreadable, None);
                 return Ok(());
             }
-            entries => entries.at(absolute)?,
+            entries => entries.at(&self.project.root)?,
         };
-        for entry in entries {
-            let name = entry.file_name();
+        for (name, metadata) in entries {
             let path = join(folder, name.as_bytes());
             if path == b".git" || name.as_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()) {
                 continue;
@@ -94,18 +112,18 @@ impl<'a> Scan<'a> {
                 self.leave_out(&path, NotCovered::RepositoryData, None);
                 continue;
             }
-            match entry.metadata() {
-                Ok(metadata) if metadata.is_dir() => self.enter(listing, &path, &entry, &metadata)?,
-                Ok(metadata) if listing.names.contains(&path[listing.prefix..]) => self.cover(path, &metadata)?,
-                Ok(metadata) => self.leave_out(&path, NotCovered::Ignored, Some(&metadata)),
-                Err(_) => self.leave_out(&path, NotCovered::Unreadable, None),
+            match metadata {
+                Some(metadata) if metadata.is_dir() => self.enter(listing, &path, &metadata)?,
+                Some(metadata) if listing.names.contains(&path[listing.prefix..]) => self.cover(path, &metadata)?,
+                Some(metadata) => self.leave_out(&path, NotCovered::Ignored, Some(&metadata)),
+                None => self.leave_out(&path, NotCovered::Unreadable, None),
             }
         }
         Ok(())
     }
 
-    fn enter(&mut self, listing: &Listing, path: &[u8], entry: &DirEntry, metadata: &Metadata) -> Result<()> {
-        let absolute = entry.path();
+    fn enter(&mut self, listing: &Listing, path: &[u8], metadata: &Metadata) -> Result<()> {
+        let absolute = self.project.root.join(as_path(path));
         if absolute == self.project.state_folder {
             self.leave_out(path, NotCovered::Outside, None);
         } else if listing.folders.contains(&path[listing.prefix..]) {
@@ -178,6 +196,10 @@ impl<'a> Scan<'a> {
     fn leave_out(&mut self, path: &[u8], reason: NotCovered, metadata: Option<&Metadata>) {
         self.gaps.left_out.insert(stored(path), Gap { reason, identity: metadata.map(Identity::of) });
     }
+}
+
+fn parent(path: &[u8]) -> Option<&[u8]> {
+    Some(&path[..path.iter().rposition(|&byte| byte == b'/')?])
 }
 
 fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {

@@ -49,9 +49,10 @@ impl Checkpoints {
 impl Project {
     pub(super) fn snapshot(&self, lock: &Lock) -> Result<Snapshot> {
         let taken = SystemTime::now();
-        let mut scan = self.scan()?;
         let saved = self.store.read_index()?;
-        let tree = match self.store_files(lock, &mut scan, Index::parse(&saved), taken) {
+        let index = Index::parse(&saved);
+        let mut scan = self.scan(&index)?;
+        let tree = match self.store_files(lock, &mut scan, index, taken) {
             // The store may have lost the tree that the index builds on.
             Err(CheckpointError::Git { .. }) => self.store_files(lock, &mut scan, Index::parse(&[]), taken)?,
             tree => tree?,
@@ -59,7 +60,7 @@ impl Project {
         Ok(Snapshot { tree, gaps: scan.gaps.save(&self.store)?, taken })
     }
 
-    fn scan(&self) -> Result<Scan<'_>> {
+    fn scan(&self, index: &Index) -> Result<Scan<'_>> {
         // It also holds keys, and the state of Codex itself, which no rewind may touch.
         if self.holds_home {
             return Err(self.too_large(Excess::HomeFolder));
@@ -69,7 +70,7 @@ impl Project {
         {
             return Err(self.too_large(excess));
         }
-        let scan = Scan::of(self);
+        let scan = Scan::of(self, index.files.keys().copied());
         if let Err(CheckpointError::TooLarge { excess, .. }) = &scan {
             self.store.save("refused", excess)?;
         }

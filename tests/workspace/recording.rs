@@ -215,6 +215,15 @@ fn a_state_folder_inside_the_project_is_left_out() {
 }
 
 #[test]
+fn a_project_inside_the_state_folder_is_covered() {
+    let mut project = Project::folder();
+    project.checkpoints = Checkpoints::new(&project.scratch, &project.root);
+    project.turn("1", || project.patch("1", "file", "text"));
+    let plan = project.plan(&["1"]);
+    assert!(plan.files[0].by_patch && plan.not_restorable.is_empty());
+}
+
+#[test]
 fn the_store_is_private() {
     let project = Project::folder();
     project.turn("1", || project.write("file", "secret"));
