@@ -145,7 +145,11 @@ impl Builder<'_> {
                 for Container { opening, .. } in &mut self.containers {
                     opening.end = opening.end.min(range.start);
                 }
+                let is_alone = self.source[range.end..].trim_start_matches([' ', '\t']).starts_with(['\r', '\n']);
                 self.add_inline(event, range);
+                if is_alone {
+                    self.close_line();
+                }
             }
             Event::Text(_) if matches!(self.kind(), Some(Kind::Code(_))) => {
                 // Spaces with no source stand for a tab that the indentation of a list has only partly used.

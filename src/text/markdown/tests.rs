@@ -149,7 +149,7 @@ fn finishing_a_giant_message_parses_only_its_end() {
 
 #[test]
 fn what_fuzzing_found_streams_like_one_parse() {
-    for source in ["- [ ] a\n\n  2) b\n\nc", "- - \n  \n  \\\n  a"] {
+    for source in ["- [ ] a\n\n  2) b\n\nc", "- - \n  \n  \\\n  a", "- [ ] \n  a\n- b\n\n- c"] {
         assert_eq!(rows(&streamed(source, &[1]), 40), rows(&markdown(source), 40), "{source:?}");
     }
 }
@@ -254,5 +254,25 @@ proptest! {
         prop_assert_eq!(shown(&chunked, 40), shown(&whole, 40));
         prop_assert_eq!(rows(&chunked, 40), rows(&whole, 40));
         prop_assert_eq!(chunked.code_blocks(), whole.code_blocks());
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: seeded().cases / 16, ..seeded() })]
+
+    #[test]
+    fn any_block_larger_than_a_piece_is_sound_while_it_streams(
+        [head, repeated, tail] in prop::array::uniform3(text_of(&[AWKWARD, MARKUP], 6)),
+        size in 200..900usize,
+    ) {
+        let source = head + &repeated.repeat(2 * PIECE_BYTES / repeated.len().max(1)) + &tail;
+        let (mut chunked, mut colours) = (Markdown::default(), Colours::default());
+        for chunk in chunks(&source, &[size]) {
+            chunked.push(chunk);
+            chunked.rows(chunked.pieces().saturating_sub(1), 60, &mut colours);
+        }
+        assert_sound(&chunked, 60);
+        chunked.finish(&source);
+        prop_assert_eq!(chunked.pieces(), markdown(&source).pieces());
     }
 }
