@@ -6,8 +6,9 @@ use std::fs::{self, Metadata};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
-use std::{io, thread};
+use std::{io, iter, thread};
 
 use super::checkpoints::Project;
 use super::content::{StoredPath, private_permissions};
@@ -43,7 +44,7 @@ struct Listing<'a> {
 }
 
 impl<'a> Scan<'a> {
-    /// The folders of the `last_files` are read while git makes its list, since each takes about as long as the other.
+    /// The folders of the `last_files` are read while git makes its list, and by two threads once that is done.
     pub fn of<'f>(project: &'a Project, last_files: impl Iterator<Item = &'f [u8]>) -> Result<Self> {
         let (files, gaps, read_ahead) = Default::default();
         let mut scan = Self { project, files, gaps, read_ahead, bytes: 0, nested_repositories: 0 };
@@ -53,11 +54,17 @@ impl<'a> Scan<'a> {
         } else {
             (git.env("GIT_DIR", &project.store.folder).env("GIT_WORK_TREE", "."), FOLDER_LISTING_TIME)
         };
+        let folders = Vec::from_iter(last_files.filter_map(parent).collect::<HashSet<_>>());
+        let next = AtomicUsize::new(0);
+        let read_some = || -> Vec<_> {
+            let taken = iter::from_fn(|| folders.get(next.fetch_add(1, Ordering::Relaxed)));
+            taken.filter_map(|folder| Some((folder.to_vec(), scan.read_folder(folder).ok()?))).collect()
+        };
         let (read_ahead, output) = thread::scope(|scope| {
-            let lister = scope.spawn(|| scan.list(git, time));
-            let folders: HashSet<_> = last_files.filter_map(parent).collect();
-            let read = |folder: &[u8]| Some((folder.to_vec(), scan.read_folder(folder).ok()?));
-            (folders.into_iter().filter_map(read).collect(), lister.join().expect("listing does not panic"))
+            let lister = scope.spawn(|| (scan.list(git, time), read_some()));
+            let read_here = read_some();
+            let (output, read_there) = lister.join().expect("listing does not panic");
+            (read_here.into_iter().chain(read_there).collect(), output)
         });
         scan.read_ahead = read_ahead;
         scan.walk(&scan.listing(&output?, 0)?, &[])?;
