@@ -48,6 +48,11 @@ impl Folders {
         self.config.join("config.toml")
     }
 
+    /// Where Quire installs Codex.
+    pub fn own_codex(&self) -> PathBuf {
+        self.data.join("codex")
+    }
+
     fn from_variables(platform: &BaseDirs, variable: impl Fn(&str) -> Option<PathBuf>) -> Self {
         // `directories` ignores these on macOS. A relative one would let the current project supply the settings.
         let xdg = |name| variable(name).filter(|path| path.is_absolute()).map(|path| path.join(APP));

@@ -3,7 +3,6 @@
 mod folders;
 mod key;
 mod names;
-mod policy;
 mod problem;
 mod settings;
 mod source;
@@ -11,7 +10,6 @@ mod theme;
 
 pub use folders::{Folders, NoHome};
 pub use key::{Key, UnknownKey};
-pub use policy::{Policy, UnknownPolicy};
 pub use problem::Problem;
 pub use settings::{Density, FooterItem, ModelChoice, ModelSize, Notifications, Settings, UnsetSize, save_setting};
 pub use source::read_text;

@@ -134,3 +134,9 @@ fn control_length(text: &str) -> usize {
         _ => text.ceil_char_boundary(1),
     }
 }
+
+/// Many lines for a terminal that Quire does not draw on: their ends and tabs are kept, and all else is cleaned.
+pub fn printable(text: &str) -> String {
+    let line = |line: &str| line.trim_end_matches('\r').split('\t').map(clean).collect::<Vec<_>>().join("\t");
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}

@@ -19,7 +19,7 @@ mod testing;
 mod tests;
 mod wrap;
 
-pub use clean::{clean, spell_out};
+pub use clean::{clean, printable, spell_out};
 pub use diff::{Diff, DiffLine, FilePatch, Hunk, LineKind, SplitDiff, Totals, split_patch};
 pub use document::{Document, Position};
 pub use emoji::pin_emoji;

@@ -81,7 +81,7 @@ pub(super) fn is_project_path(path: &Path) -> bool {
 }
 
 /// Resolves the symlinks in as much of an absolute path as exists.
-fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     match (path.canonicalize(), path.parent(), path.file_name()) {
         (Ok(resolved), ..) => resolved,
         (_, Some(parent), Some(name)) => resolve(parent).join(name),

@@ -47,6 +47,7 @@ mod worktree;
 mod write;
 
 pub use checkpoints::Checkpoints;
+pub use checkpoints::resolve;
 pub use content::{Content, FileKind};
 pub use edits::{Conflict, LeftAlone, Outcome};
 pub use error::{CheckpointError, Excess};

@@ -2,4 +2,12 @@
 
 pub mod support;
 
+mod account;
+mod composing;
+mod document;
+mod extras;
 mod harness;
+mod review;
+mod scripting;
+mod terminal;
+mod threads;

@@ -12,7 +12,8 @@ use std::path::PathBuf;
 pub use models::{ModelChoice, ModelSize, UnsetSize};
 pub use save::save_setting;
 
-use super::{Key, Policy, Theme};
+use super::{Key, Theme};
+use crate::conversation::Policy;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {

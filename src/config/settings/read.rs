@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 
 use super::{Density, FooterItem, ModelChoice, ModelSize, Notifications, Settings};
 use crate::config::source::{Entry, Source};
-use crate::config::{Folders, Key, Policy, Problem, Theme, names};
+use crate::config::{Folders, Key, Problem, Theme, names};
+use crate::conversation::Policy;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Setting {

@@ -33,13 +33,22 @@ pub fn runs_git(command: &str) -> bool {
     simple_commands(command).is_some_and(|commands| commands.iter().any(|command| command.program == "git"))
 }
 
-/// Codex joins the shell, its flag and the script with shlex.
+/// A command as its author wrote it, without the system's shell around it. Any other wrapper stays in view.
+pub fn script_of(command: &str) -> String {
+    unwrapped(command).unwrap_or_else(|| command.to_owned())
+}
+
 fn simple_commands(command: &str) -> Option<Vec<Command>> {
     if command.len() > MAX_COMMAND_BYTES {
         return None;
     }
+    script::parse(&unwrapped(command)?)
+}
+
+/// Codex joins the shell, its flag and the script with shlex.
+fn unwrapped(command: &str) -> Option<String> {
     let [shell, flag, script] = <[String; 3]>::try_from(shlex::split(command)?).ok()?;
     let (folder, name) = shell.rsplit_once('/')?;
     let is_wrapper = SYSTEM_FOLDERS.contains(&folder) && SHELLS.contains(&name) && matches!(&*flag, "-lc" | "-c");
-    is_wrapper.then(|| script::parse(&script))?
+    is_wrapper.then_some(script)
 }

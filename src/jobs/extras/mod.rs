@@ -1,0 +1,1 @@
+//! The rest of Codex, and Quire's settings.

@@ -1,0 +1,1 @@
+//! Threads of every launch, and worktrees.

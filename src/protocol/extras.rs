@@ -1,0 +1,1 @@
+//! Goals, MCP servers, hooks, skills and plugins.

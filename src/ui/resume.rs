@@ -1,0 +1,166 @@
+//! The picker of earlier threads, from Quire, from Codex's own UI and from `codex exec`.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::commands::Command;
+use super::layer::Outcome;
+use super::widgets::{Item, Picker, ago, short_path};
+use super::{App, lifecycle};
+use crate::protocol::{ListThreads, SearchThreads, Thread};
+use crate::text;
+
+const TITLE_BYTES: usize = 300;
+
+pub const COMMANDS: &[Command] =
+    &[Command::new("resume", "Open an earlier thread, or search them all", resume).argument("text")];
+
+#[derive(Clone)]
+struct Earlier {
+    thread: String,
+    /// What was searched for, when it was found in something that was said.
+    found: Option<String>,
+}
+
+/// What the picker shows, shared by its keys and by the replies that fill it.
+#[derive(Default)]
+struct Listing {
+    cwd: Option<PathBuf>,
+    archived: bool,
+    threads: Vec<Thread>,
+    /// The threads in which `searched` was said, with a snippet of each.
+    searched: String,
+    found: Vec<(Thread, String)>,
+    is_searching: bool,
+    /// Counts the changes of scope, so that a page of an earlier one is dropped.
+    scope: u32,
+}
+
+type Shared = Rc<RefCell<Listing>>;
+
+fn resume(app: &mut App, text: &str) {
+    open_picker(app, false, false);
+    app.with_layer(|picker: &mut Picker<Earlier>, app| _ = super::layer::Layer::paste(picker, text, app));
+}
+
+/// At the start there is nothing behind the picker, so closing it quits.
+pub fn open_picker(app: &mut App, all: bool, is_at_start: bool) {
+    let cwd = app.tab().conversation.cwd().to_owned();
+    let listing = Rc::new(RefCell::new(Listing { cwd: Some(cwd.clone()).filter(|_| !all), ..Listing::default() }));
+    let rescope = |change: fn(&mut Listing, &PathBuf)| {
+        let (listing, cwd) = (listing.clone(), cwd.clone());
+        move |picker: &mut Picker<Earlier>, app: &mut App| {
+            change(&mut listing.borrow_mut(), &cwd);
+            start_listing(&listing, picker, app);
+            Outcome::Stay
+        }
+    };
+    let picker = Picker::new("", Vec::new(), |app, earlier: Earlier| match earlier.found {
+        Some(text) => app.show_match(&earlier.thread, text),
+        None => drop(app.show_thread(&earlier.thread)),
+    });
+    let picker = picker.action(
+        "tab",
+        "this folder or all",
+        rescope(|listing, cwd| listing.cwd = listing.cwd.take().xor(Some(cwd.clone()))),
+    );
+    let picker = picker.action("ctrl-a", "archived", rescope(|listing, _| listing.archived = !listing.archived));
+    let searching = listing.clone();
+    let mut picker =
+        picker.on_query(move |picker, app| search(&searching, picker, app)).action("esc", "close", move |_, app| {
+            if is_at_start {
+                lifecycle::leave(app);
+            }
+            Outcome::Close
+        });
+    start_listing(&listing, &mut picker, app);
+    app.open(picker);
+}
+
+fn start_listing(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
+    let mut listing = shared.borrow_mut();
+    *listing =
+        Listing { cwd: listing.cwd.take(), archived: listing.archived, scope: listing.scope + 1, ..Listing::default() };
+    let kind = if listing.archived { "Archived threads" } else { "Threads" };
+    picker.title = format!("{kind} {}", if listing.cwd.is_some() { "in this folder" } else { "in every folder" });
+    picker.empty_text = "Looking…".into();
+    picker.set_items(Vec::new());
+    drop(listing);
+    load_page(shared.clone(), None, app);
+    search(shared, picker, app);
+}
+
+fn load_page(shared: Shared, cursor: Option<String>, app: &mut App) {
+    let Listing { cwd, archived, scope, .. } = &*shared.borrow();
+    let (shared, scope) = (shared.clone(), *scope);
+    app.call(
+        ListThreads { cursor, cwd: cwd.clone(), archived: *archived, ..ListThreads::default() },
+        move |app, page| {
+            app.with_layer(|picker: &mut Picker<Earlier>, app| match page {
+                _ if shared.borrow().scope != scope => {}
+                Err(error) => picker.empty_text = format!("Codex could not list its threads: {error}"),
+                Ok(page) => {
+                    picker.empty_text = "There is no such thread.".into();
+                    picker
+                        .add_items(page.data.iter().map(|thread| item(&shared.borrow(), thread, None, app)).collect());
+                    shared.borrow_mut().threads.extend(page.data);
+                    if page.next_cursor.is_some() {
+                        load_page(shared.clone(), page.next_cursor, app);
+                    }
+                }
+            });
+        },
+    );
+}
+
+/// Searches what was said. One search runs at a time, and the next is for whatever has been typed by then.
+fn search(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
+    let (query, mut listing) = (picker.query(), shared.borrow_mut());
+    if listing.is_searching || listing.searched == query {
+        return;
+    }
+    if query.is_empty() {
+        (listing.searched, listing.found) = (query, Vec::new());
+        return picker.set_items(items(&listing, app));
+    }
+    listing.is_searching = true;
+    let (shared, scope) = (shared.clone(), listing.scope);
+    app.call(SearchThreads::new(&query, listing.archived), move |app, page| {
+        app.with_layer(|picker: &mut Picker<Earlier>, app| {
+            let mut listing = shared.borrow_mut();
+            if listing.scope != scope {
+                return;
+            }
+            let found = page.map(|page| page.data).unwrap_or_default().into_iter().map(|hit| (hit.thread, hit.snippet));
+            (listing.is_searching, listing.searched, listing.found) = (false, query, found.collect());
+            picker.set_items(items(&listing, app));
+            drop(listing);
+            search(&shared, picker, app);
+        });
+    });
+}
+
+/// A search reaches every folder, since the user may not remember where it was said.
+fn items(listing: &Listing, app: &App) -> Vec<Item<Earlier>> {
+    let found = listing.found.iter().map(|(thread, snippet)| item(listing, thread, Some(snippet), app));
+    let others = listing.threads.iter().filter(|thread| !listing.found.iter().any(|(found, _)| found.id == thread.id));
+    found.chain(others.map(|thread| item(listing, thread, None, app))).collect()
+}
+
+fn item(listing: &Listing, thread: &Thread, snippet: Option<&str>, app: &App) -> Item<Earlier> {
+    let title = thread.title().trim_start();
+    let title = text::clean(&title[..title.floor_char_boundary(TITLE_BYTES)]);
+    let is_elsewhere = thread.cwd != app.tab().conversation.cwd();
+    let folder = if is_elsewhere {
+        format!("{} · ", short_path(&thread.cwd, None, &app.setup.folders.home))
+    } else {
+        String::new()
+    };
+    let earlier = Earlier { thread: thread.id.clone(), found: snippet.map(|_| listing.searched.clone()) };
+    let keywords = format!("{} {}", thread.id, snippet.map(|_| listing.searched.to_lowercase()).unwrap_or_default());
+    Item::new(earlier, title)
+        .detail(text::clean(snippet.unwrap_or_default()))
+        .keywords(keywords)
+        .tail(format!("{folder}{}", ago(thread.updated_at)))
+}

@@ -1,0 +1,66 @@
+//! The header and the footer.
+
+use crate::config::FooterItem;
+use crate::conversation::{Access, Conversation, Policy};
+use crate::protocol::ThreadSettings;
+use crate::text::{self, Ink, Row};
+use crate::ui::transcript::dotted;
+use crate::ui::widgets::short_path;
+use crate::ui::{App, account, status, threads};
+
+/// Below this share of the context, a compaction is near.
+const LOW_CONTEXT_PERCENT: u64 = 15;
+
+pub fn header(app: &App, width: usize) -> Row {
+    let folder = Row::of(short_path(app.tab().conversation.cwd(), None, &app.setup.folders.home), Ink::Text.bold());
+    let left = dotted(
+        [Some(folder.truncated(width / 3)), app.setup.banner.as_ref().map(|it| Row::of(it, Ink::Warning))]
+            .into_iter()
+            .flatten(),
+    );
+    let room = width.saturating_sub(left.width() + 3);
+    left.with_right(threads::tab_strip(app, room), width)
+}
+
+/// It shows what is in force. A change that waits for the next turn follows an arrow.
+pub fn footer(app: &App, width: usize) -> Row {
+    let tab = app.tab();
+    let conversation = &tab.conversation;
+    let running = conversation.turn().and_then(|turn| turn.settings.as_ref());
+    let item = |item: &FooterItem| match item {
+        FooterItem::Model => Some(changing(
+            model(conversation, running.or(conversation.settings())?),
+            model(conversation, conversation.settings()?),
+        )),
+        FooterItem::Policy => Some(changing(policy(&conversation.access_now()?), policy(&conversation.access()?))),
+        FooterItem::Context => conversation.settings().map(|_| {
+            let left = status::context_left(conversation);
+            Row::of(format!("context {left}% left"), if left < LOW_CONTEXT_PERCENT { Ink::Warning } else { Ink::Muted })
+        }),
+        FooterItem::Limits => account::limits(app),
+        FooterItem::Branch => tab.branch.as_ref().map(|branch| Row::of(branch, Ink::Muted)),
+        FooterItem::Folder => Some(Row::of(short_path(conversation.cwd(), None, &app.setup.folders.home), Ink::Muted)),
+        FooterItem::Tokens => conversation
+            .usage()
+            .map(|it| Row::of(format!("{} tokens", text::compact_number(it.total.total_tokens)), Ink::Muted)),
+        FooterItem::Thread => tab.title().map(|title| Row::of(title, Ink::Muted)),
+    };
+    dotted(app.setup.settings.footer.iter().filter_map(item)).prefixed(Row::of("  ", Ink::Muted)).truncated(width)
+}
+
+fn changing(mut now: Row, next: Row) -> Row {
+    if now != next {
+        now.append(next.prefixed(Row::of(" → ", Ink::Muted)));
+    }
+    now
+}
+
+fn model(conversation: &Conversation, settings: &ThreadSettings) -> Row {
+    let words = [conversation.effort_of(settings), settings.service_tier.as_deref().filter(|tier| *tier != "default")];
+    let words: String = words.into_iter().flatten().map(|word| format!(" {word}")).collect();
+    Row::of(conversation.model_name(&settings.model), Ink::Text).with(words, Ink::Muted)
+}
+
+fn policy(access: &Access) -> Row {
+    Row::of(access.label(), if access.ceiling() == Policy::FullAccess { Ink::Error.bold() } else { Ink::Muted.into() })
+}
