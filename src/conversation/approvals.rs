@@ -25,8 +25,17 @@ impl Conversation {
         // Only for these two does Codex itself stop the turn.
         let stops_itself = matches!(request.wire, ServerRequest::Command(_) | ServerRequest::FileChange(_));
         let (reply, verdict) = (request.reply(answer), request.verdict(answer));
+        let answered = request.answered(answer);
         self.settle(id, verdict);
         self.effect(Effect::Answer(id.clone(), reply));
+        if let Some((turn, (title, detail))) = self.turn.as_ref().and_then(|turn| turn.id.clone()).zip(answered) {
+            // Codex keeps neither a question nor its answer.
+            let kept = Kept::Call { title, detail, output: String::new() };
+            self.add_noted(
+                &turn,
+                Note { id: format!("answer-{}", self.transcript.range().end), kept: Some(kept), ..Note::default() },
+            );
+        }
         if *answer == Answer::Stop && is_own {
             self.give_back_unsent();
             self.turn.iter_mut().for_each(|turn| turn.stop = Some(Stop::ByUser));

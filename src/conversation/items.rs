@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::note::Kept;
-use super::{Body, Checkpoint, Conversation, EditKind, Entry, Level, Note, Seq, Signal, Status, Tool, TurnKind};
+use super::{Body, Checkpoint, Conversation, EditKind, Entry, Level, Note, Seq, Signal, Status, TurnKind};
 use crate::protocol::{ChecklistStep, Delta, HookRun, Item, ItemKind, ItemStatus, UserInput};
 use crate::text::{self, Markdown};
 
@@ -219,17 +219,16 @@ impl Conversation {
         // Typing nothing is how the agent waits for more output.
         if !input.is_empty() {
             let detail = text::spell_out(input.trim_end_matches('\n')).into_owned();
-            let tool = Tool { title: "Typed into a running command".into(), detail, ..Tool::default() };
-            let id = format!("typed-{}", self.transcript.range().end);
-            let seq = self.transcript.push(Entry::new(turn, &id, Status::Done, Body::Tool(Box::new(tool))));
-            self.signal(Signal::Settled(seq));
+            let kept = Kept::Call { title: "Typed into a running command".into(), detail, output: String::new() };
+            self.add_noted(
+                turn,
+                Note { id: format!("typed-{}", self.transcript.range().end), kept: Some(kept), ..Note::default() },
+            );
         }
     }
 
     pub(super) fn checklist_updated(&mut self, turn: &str, steps: Vec<ChecklistStep>) {
-        let seq = self.transcript.put(Entry::new(turn, "checklist", Status::Done, Body::Checklist(steps.clone())));
-        self.annotate(seq, Note { kept: Some(Kept::Checklist(steps)), ..Note::default() });
-        self.signal(Signal::Settled(seq));
+        self.add_noted(turn, Note { id: "checklist".into(), kept: Some(Kept::Checklist(steps)), ..Note::default() });
     }
 
     /// The steps of the running turn, if the agent has listed any.

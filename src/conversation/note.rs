@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Conversation, DiskTask, Seq, Status};
+use super::{Conversation, DiskTask, Entry, Seq, Signal, Status};
 use crate::protocol::{ChecklistStep, Item, TurnError};
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -92,6 +92,15 @@ impl Note {
 }
 
 impl Conversation {
+    /// Adds an entry that only its note will remember.
+    pub(super) fn add_noted(&mut self, turn: &str, note: Note) {
+        if let Some(entry) = Entry::of_note(turn, &note) {
+            let seq = self.transcript.put(entry);
+            self.annotate(seq, note);
+            self.signal(Signal::Settled(seq));
+        }
+    }
+
     /// Applies a note to an entry, and stores it.
     pub(super) fn annotate(&mut self, seq: Seq, mut note: Note) {
         let Some(turn) = self.transcript.get(seq).map(|entry| entry.turn.clone()) else { return };

@@ -33,6 +33,8 @@ pub(super) struct Outbox {
     unechoed: Vec<Message>,
     /// Steers that Codex has not answered. They may yet be refused, and then start a turn instead.
     steering: HashSet<String>,
+    /// To be given back together with the queue.
+    returning: Vec<Message>,
     checkpoint: Gate,
     warned_of_checkpoints: bool,
     /// The agent's commands that the user has stopped, which Codex reports as failed.
@@ -328,7 +330,12 @@ impl Conversation {
     }
 
     pub(super) fn after_turn(&mut self, ended: &EndedTurn, stopped_here: bool) {
-        self.give_back_unechoed();
+        if stopped_here {
+            // The queue comes back too, and the steers before it, in the order in which they would have been read.
+            self.outbox.returning = self.take_dropped();
+        } else {
+            self.give_back_unechoed();
+        }
         if std::mem::take(&mut self.outbox.owes_answer) && ended.status == TurnStatus::Completed {
             self.outbox.waiting.push_front(Action::Send(Message::new("")));
         }
@@ -336,9 +343,13 @@ impl Conversation {
     }
 
     /// A steer that Codex took but did not echo is dropped when its turn ends.
-    pub(super) fn give_back_unechoed(&mut self) {
+    fn take_dropped(&mut self) -> Vec<Message> {
         let steering = &self.outbox.steering;
-        let dropped = self.outbox.unechoed.extract_if(.., |message| !steering.contains(&message.id)).collect();
+        self.outbox.unechoed.extract_if(.., |message| !steering.contains(&message.id)).collect()
+    }
+
+    pub(super) fn give_back_unechoed(&mut self) {
+        let dropped = self.take_dropped();
         self.give_back(dropped);
     }
 
@@ -355,6 +366,7 @@ impl Conversation {
     }
 
     pub(super) fn give_back(&mut self, mut messages: Vec<Message>) {
+        messages.splice(0..0, std::mem::take(&mut self.outbox.returning));
         messages.retain(|message| !message.is_empty());
         for message in &messages {
             if self.queue.messages.iter().any(|queued| queued.id == message.id) {

@@ -118,6 +118,17 @@ impl Request {
         }
     }
 
+    /// What the user filled in, for the transcript, as a title and its detail. A secret is left out.
+    pub(super) fn answered(&self, answer: &Answer) -> Option<(String, String)> {
+        let Answer::Filled(values) = answer else { return None };
+        let pair = |field: &Field| {
+            let value = values.get(&field.id)?;
+            let words = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            Some(format!("{} {}", field.title, if field.secret { "(hidden)" } else { &words }))
+        };
+        Some(("You answered".to_owned(), self.fields.iter().filter_map(pair).collect::<Vec<_>>().join(" · ")))
+    }
+
     pub(super) fn show_changes(&mut self, replaced: &[(PathBuf, String)]) {
         for change in &self.changes {
             let mut edit = FileEdit::new(change);

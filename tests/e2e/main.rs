@@ -7,6 +7,7 @@ mod composing;
 mod document;
 mod extras;
 mod harness;
+mod main_job;
 mod review;
 mod scripting;
 mod terminal;

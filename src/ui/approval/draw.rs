@@ -123,7 +123,8 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) -> u16 {
             "Hidden as you type",
         );
     }
-    card.guard.shown(app.now);
+    let guard = card.guard.shown(app);
+    app.tab_mut().card.iter_mut().for_each(|card| card.guard = guard);
     height
 }
 
@@ -138,6 +139,7 @@ fn progress(card: &Card, request: &Request, waiting: usize) -> Row {
 pub fn hints(app: &App) -> Option<(Hints, &'static str)> {
     let (card, request) = app.tab().card.as_ref().zip(app.tab().conversation.requests().next())?;
     let is_question = card.form.takes_typing(request);
+    let placeholder = if is_question { "Type an answer" } else { "or type what it should do instead" };
     let hints = match (app.tab().composer.is_empty(), is_draft_for_card(app)) {
         (true, _) => {
             Hints::new().with(if request.fields.is_empty() { "←→" } else { "↑↓" }, "choose").with("Enter", "answer")
@@ -148,5 +150,5 @@ pub fn hints(app: &App) -> Option<(Hints, &'static str)> {
         (false, false) => Hints::new().with("Enter", "send; the request waits"),
     };
     let hints = hints.with("Esc", if card.confirming.is_some() { "back" } else { "reject and stop" });
-    Some((hints, if is_question { "Type an answer" } else { "or type what it should do instead" }))
+    Some((hints, placeholder))
 }

@@ -43,6 +43,11 @@ impl Card {
         card
     }
 
+    /// Whether it has been in view long enough for a key to answer it.
+    pub fn has_been_read(&self, app: &App) -> bool {
+        self.guard.has_been_read(app)
+    }
+
     fn choice_count(&self, request: &Request) -> usize {
         match self.confirming {
             Some(_) => 2,

@@ -60,7 +60,8 @@ pub fn hints(app: &App) -> Hints {
     } else if composer.is_editing_queue() {
         return hints.with(key("send"), "save").with(key("edit-queued"), "earlier one");
     } else if let Some((hints, _)) = approval::hints(app) {
-        return hints;
+        // Its keys are offered only once they work.
+        return if tab.card.as_ref().is_some_and(|card| card.has_been_read(app)) { hints } else { Hints::new() };
     }
     let hints = match tab.view.pager.is_following() {
         true => hints,

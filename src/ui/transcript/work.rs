@@ -106,10 +106,10 @@ pub fn edit_heading(edit: &FileEdit, is_done: bool, cwd: &Path, home: &Path) -> 
 pub fn checklist_rows(steps: &[ChecklistStep]) -> Vec<Row> {
     let row = |step: &ChecklistStep| match step.status {
         StepStatus::Completed => {
-            Row::of("■ ", Ink::Success).with(&step.step, Style { strike: true, ..Ink::Muted.into() })
+            Row::of("✓ ", Ink::Success).with(&step.step, Style { strike: true, ..Ink::Muted.into() })
         }
         StepStatus::InProgress => Row::of("▸ ", Ink::Accent).with(&step.step, Ink::Text.bold()),
-        StepStatus::Pending => Row::of("□ ", Ink::Muted).with(&step.step, Ink::Text),
+        StepStatus::Pending => Row::of("○ ", Ink::Muted).with(&step.step, Ink::Text),
     };
     steps.iter().map(row).collect()
 }

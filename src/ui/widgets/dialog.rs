@@ -82,7 +82,7 @@ impl Layer for Dialog {
     }
 
     fn draw(&mut self, area: Rect, canvas: &mut Canvas, app: &mut App) -> u16 {
-        self.guard.iter_mut().for_each(|guard| guard.shown(app.now));
+        self.guard = self.guard.map(|guard| guard.shown(app));
         let width = usize::from(area.width.saturating_sub(4));
         let body: Vec<Row> = self.body.iter().flat_map(|row| row.clone().wrapped(width)).chain([Row::new()]).collect();
         let choices = choice_rows(self.choices.iter().map(|(label, _)| label.as_str()), self.chosen, width);
@@ -98,22 +98,26 @@ impl Layer for Dialog {
     }
 
     fn hints(&self, app: &App) -> Hints {
-        match self.guard.is_some() && !app.tab().composer.is_empty() {
-            true => Hints::new().with("Enter", "send the draft, then answer"),
-            false => Hints::new().with("←→", "choose").with("Enter", "answer"),
+        match self.guard {
+            Some(_) if !app.tab().composer.is_empty() => Hints::new().with("Enter", "send the draft, then answer"),
+            Some(guard) if !guard.has_been_read(app) => Hints::new().with("←→", "choose"),
+            _ => Hints::new().with("←→", "choose").with("Enter", "answer"),
         }
     }
 }
 
-/// The choices side by side, on as many rows as they need.
+/// The choices side by side. If they do not fit, the second half starts a row, which parts the yeses from the noes.
 pub fn choice_rows<'a>(labels: impl Iterator<Item = &'a str>, chosen: usize, width: usize) -> Vec<Row> {
+    let choice = |(index, label)| match index == chosen {
+        true => Row::of(format!("❯ {label} "), Ink::Accent.bold().on(Paper::Surface)),
+        false => Row::of(format!("  {label} "), Ink::Text),
+    };
+    let choices: Vec<Row> = labels.enumerate().map(choice).collect();
+    let is_crowded = choices.iter().map(|choice| choice.width() + 1).sum::<usize>() > width + 1;
+    let second_half = is_crowded.then(|| choices.len().div_ceil(2));
     let mut rows: Vec<Row> = Vec::new();
-    for (index, label) in labels.enumerate() {
-        let choice = match index == chosen {
-            true => Row::of(format!("❯ {label} "), Ink::Accent.bold().on(Paper::Surface)),
-            false => Row::of(format!("  {label} "), Ink::Text),
-        };
-        match rows.last_mut().filter(|row| row.width() + 1 + choice.width() <= width) {
+    for (index, choice) in choices.into_iter().enumerate() {
+        match rows.last_mut().filter(|row| Some(index) != second_half && row.width() + 1 + choice.width() <= width) {
             Some(row) => row.append(choice.prefixed(Row::of(" ", Ink::Text))),
             None => rows.push(choice),
         }

@@ -16,9 +16,12 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Called whenever the question is drawn.
-    pub fn shown(&mut self, now: Instant) {
-        self.in_view_since.get_or_insert(now);
+    /// Called whenever the question is drawn. The first time, it arranges a frame for when keys start to count.
+    pub fn shown(self, app: &mut App) -> Self {
+        if self.in_view_since.is_none() {
+            app.after(READING_TIME, |_| {});
+        }
+        Self { in_view_since: self.in_view_since.or(Some(app.now)) }
     }
 
     /// The question has changed or gone out of view, so it must be read again.
@@ -26,10 +29,13 @@ impl Guard {
         self.in_view_since = None;
     }
 
+    pub fn has_been_read(self, app: &App) -> bool {
+        self.in_view_since.is_some_and(|since| app.now.duration_since(since) >= READING_TIME)
+    }
+
     /// Whether the key being handled may answer.
     pub fn admits(self, app: &App) -> bool {
-        self.in_view_since.is_some_and(|since| app.now.duration_since(since) >= READING_TIME)
-            && !app.keyboard.is_repeat()
+        self.has_been_read(app) && !app.keyboard.is_repeat()
     }
 }
 

@@ -8,6 +8,7 @@ mod scene;
 mod scene_builder;
 mod screen;
 mod snapshot;
+mod steps;
 mod terminal;
 
 use std::thread;
