@@ -18,6 +18,11 @@ impl Conversation {
         self.requests.iter().filter(|request| request.is_waiting)
     }
 
+    /// What has been granted from here for this thread only, each in one line.
+    pub fn grants(&self) -> &[String] {
+        &self.grants
+    }
+
     /// Does nothing for a request that is already answered or gone.
     pub fn answer(&mut self, id: &RequestId, answer: &Answer) {
         let Some(request) = self.requests().find(|request| request.id == *id) else { return };
@@ -26,6 +31,7 @@ impl Conversation {
         let stops_itself = matches!(request.wire, ServerRequest::Command(_) | ServerRequest::FileChange(_));
         let (reply, verdict) = (request.reply(answer), request.verdict(answer));
         let answered = request.answered(answer);
+        self.grants.extend((*answer == Answer::ForThread).then(|| request.summary()));
         self.settle(id, verdict);
         self.effect(Effect::Answer(id.clone(), reply));
         if let Some((turn, (title, detail))) = self.turn.as_ref().and_then(|turn| turn.id.clone()).zip(answered) {

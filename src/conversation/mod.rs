@@ -75,6 +75,8 @@ pub struct Conversation {
     outbox: outbox::Outbox,
     queue: Queue,
     requests: Vec<Request>,
+    /// What was granted from here for as long as the thread stays loaded. Codex lists none of it.
+    grants: Vec<String>,
     agents: Vec<Agent>,
     usage: Option<TokenUsage>,
     goal: Option<Goal>,
@@ -104,6 +106,7 @@ impl Conversation {
             outbox: outbox::Outbox::default(),
             queue: Queue::default(),
             requests: Vec::new(),
+            grants: Vec::new(),
             agents: Vec::new(),
             usage: None,
             goal: None,

@@ -134,6 +134,17 @@ impl Conversation {
         self.connect();
     }
 
+    /// Has Codex load the idle thread afresh, which reads the rules again, drops the thread's own grants and ends
+    /// its commands. Codex does so only if no other client follows the thread.
+    pub fn reload(&mut self) {
+        if std::mem::take(&mut self.opening.joined) {
+            self.picks.access = self.access().unwrap_or_default();
+        }
+        self.leave();
+        self.enter(Phase::Opening);
+        self.open();
+    }
+
     pub fn decide_trust(&mut self, trust: bool) {
         let Phase::AskingTrust(root) = self.phase.clone() else { return };
         self.enter(Phase::Opening);
@@ -289,6 +300,9 @@ impl Conversation {
         self.thread = Some(thread);
         self.picks.before_restart = self.settings.replace(settings);
         self.opening.saved = source.is_some();
+        if !self.opening.joined {
+            self.grants.clear();
+        }
         match initial_turns_page {
             Some(page) => self.disk(DiskTask::Recall(HistoryPage { page, place: Place::Live { is_active } })),
             None if is_fork && self.is_saved() => self.load_newest(self.id(), Place::Preview),

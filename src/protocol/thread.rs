@@ -23,6 +23,9 @@ pub struct Thread {
     pub model_provider: String,
     pub status: ThreadStatus,
     pub parent_thread_id: Option<String>,
+    /// It is never saved, so nobody can come back to it.
+    #[serde(default)]
+    pub ephemeral: bool,
     /// Seconds since the epoch.
     pub updated_at: u64,
 }
