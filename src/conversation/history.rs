@@ -84,6 +84,14 @@ impl Conversation {
         self.load_newest(self.id(), Place::Preview);
     }
 
+    /// Undoing a rewind puts the turns back while the thread is archived, so it is read afresh.
+    pub(super) fn unarchived(&mut self) {
+        if matches!(self.phase, super::Phase::Closed(_)) {
+            self.clear_transcript();
+            self.reopen();
+        }
+    }
+
     fn clear_transcript(&mut self) {
         self.history = History { generation: self.history.generation + 1, ..History::default() };
         self.transcript.clear();

@@ -219,6 +219,7 @@ impl Conversation {
             Notification::GoalCleared { .. } => self.goal = None,
             Notification::Reverted { .. } => self.reload_history(),
             Notification::Archived { .. } => self.close("This thread was archived."),
+            Notification::Unarchived { .. } => self.unarchived(),
             Notification::Deleted { .. } => self.close("This thread was deleted."),
             Notification::Rerouted { from_model, to_model, .. } => {
                 self.notice(Level::Warning, &format!("Codex sent this turn to {to_model}, not to {from_model}."));

@@ -213,8 +213,9 @@ impl Conversation {
             }
             // What the user chose in another program since may be narrowed, but never widened.
             Some(picked) => {
+                // Ids sort by time, and after a rewind the last turn is an older one.
                 let went_on_elsewhere =
-                    self.last_turn.as_ref().is_some_and(|turn| Some(&turn.id) != picked.turn.as_ref());
+                    self.last_turn.as_ref().is_some_and(|turn| Some(&turn.id) > picked.turn.as_ref());
                 let is_wider = picked.access.clone().over(restored).ceiling() > restored.ceiling();
                 if went_on_elsewhere && is_wider { Access::default() } else { picked.access }
             }

@@ -55,6 +55,8 @@ pub enum Notification {
     Reverted { thread_id: String },
     #[serde(rename = "thread/archived")]
     Archived { thread_id: String },
+    #[serde(rename = "thread/unarchived")]
+    Unarchived { thread_id: String },
     #[serde(rename = "thread/deleted")]
     Deleted { thread_id: String },
     #[serde(rename = "model/rerouted")]
@@ -107,6 +109,7 @@ impl Notification {
             | Self::GoalCleared { thread_id }
             | Self::Reverted { thread_id }
             | Self::Archived { thread_id }
+            | Self::Unarchived { thread_id }
             | Self::Deleted { thread_id }
             | Self::Rerouted { thread_id, .. }
             | Self::HookCompleted { thread_id, .. } => Some(thread_id),

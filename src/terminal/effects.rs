@@ -25,6 +25,10 @@ impl Session {
             Effect::Conversation(id, effect) => self.driver.perform(id, effect),
             Effect::Forget(id) => self.driver.forget(id),
             Effect::Call(id, call, ticket) => self.driver.call(id, call, ticket),
+            Effect::Client(id, ticket) => {
+                let client = self.driver.client_of(id);
+                self.update(Event::Done(ticket, Box::new(client)));
+            }
             Effect::Job(job, ticket) if job.is_quick() => {
                 let output = job.run(self.driver.machine());
                 self.update(Event::Done(ticket, output));

@@ -11,7 +11,7 @@ use super::input::Keyboard;
 use super::layer::Layer;
 use super::tab::Tab;
 use super::{Effect, Program, account, extras, lifecycle, review, threads};
-use crate::codex::Ticket;
+use crate::codex::{Client, Ticket};
 use crate::config::{Background, ColourDepth, Folders, Settings, Theme};
 use crate::conversation::{Conversation, ConversationId, Level, Options};
 use crate::jobs::Job;
@@ -132,6 +132,12 @@ impl App {
     pub(super) fn job<J: Job>(&mut self, job: J, then: impl FnOnce(&mut Self, J::Output) + 'static) {
         let ticket = self.expect(then);
         self.effect(Effect::Job(Box::new(job), ticket));
+    }
+
+    /// For a job that makes calls of its own to the server of a tab.
+    pub(super) fn with_client(&mut self, tab: ConversationId, then: impl FnOnce(&mut Self, Client) + 'static) {
+        let ticket = self.expect(then);
+        self.effect(Effect::Client(tab, ticket));
     }
 
     /// Hands the terminal to another program until it ends.

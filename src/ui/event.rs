@@ -30,6 +30,8 @@ pub enum Effect {
     Forget(ConversationId),
     /// Call the server that this conversation is on.
     Call(ConversationId, Call, Ticket),
+    /// Give a client of the server that this conversation is on.
+    Client(ConversationId, Ticket),
     Job(Box<dyn AnyJob>, Ticket),
     Highlight(Vec<HighlightJob>),
     Copy(String),
