@@ -11,6 +11,8 @@ mod theme;
 pub use folders::{Folders, NoHome};
 pub use key::{Key, UnknownKey};
 pub use problem::Problem;
-pub use settings::{Density, FooterItem, ModelChoice, ModelSize, Notifications, Settings, UnsetSize, save_setting};
+pub use settings::{
+    Density, FooterItem, ModelChoice, ModelSize, Notifications, Settings, UnsetSize, save_setting, unset_setting,
+};
 pub use source::read_text;
 pub use theme::{Background, ColourDepth, Theme};

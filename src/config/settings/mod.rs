@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use models::{ModelChoice, ModelSize, UnsetSize};
-pub use save::save_setting;
+pub use save::{save_setting, unset_setting};
 
 use super::{Key, Theme};
 use crate::conversation::Policy;

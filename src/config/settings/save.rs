@@ -4,29 +4,52 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use toml_edit::{Item, TableLike, Value};
+use toml_edit::{Document, Item, TableLike, Value};
 
 use crate::config::source::Source;
 use crate::config::{Folders, Problem, names, read_text};
 
 /// Sets `key`, which is a name such as `theme` or a path such as `models.small`. A file that cannot be read is refused.
 pub fn save_setting(folders: &Folders, key: &str, value: Value) -> Result<(), Problem> {
+    rewrite(folders, key, |document, old| {
+        let mut document = document.into_mut();
+        // In a file of only comments, toml_edit would put the first setting above them.
+        let mut new = String::new();
+        if document.is_empty() && !old.trim().is_empty() {
+            new = format!("{}\n", old.trim_end());
+            document.set_trailing("");
+        }
+        set(document.as_table_mut(), key, value)?;
+        Ok(new + &document.to_string())
+    })
+}
+
+/// Gives a top-level setting its default again. Its line becomes a comment, so the comments around it stay too.
+pub fn unset_setting(folders: &Folders, name: &str) -> Result<(), Problem> {
+    rewrite(folders, name, |document, old| {
+        let spelling = document.iter().map(|(spelt, _)| spelt).find(|spelt| names::same(spelt, name));
+        let found = spelling.and_then(|spelt| document.get_key_value(spelt));
+        let span = found.and_then(|(key, item)| Some(key.span()?.start..item.as_value()?.span()?.end));
+        let mut new = old.to_owned();
+        if let Some(span) = span {
+            new.replace_range(span.clone(), &format!("# {}", old[span].replace('\n', "\n# ")));
+        }
+        Ok(new)
+    })
+}
+
+fn rewrite(
+    folders: &Folders,
+    key: &str,
+    edit: impl FnOnce(Document<String>, &str) -> io::Result<String>,
+) -> Result<(), Problem> {
     let path = folders.config_file();
     let failed = |error: io::Error| Problem::with_file(&path, format!("cannot save {key:?}: {error}."));
     let (target, old) = match path.symlink_metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => (path.clone(), String::new()),
         _ => (path.canonicalize().map_err(failed)?, read_text(&path).map_err(failed)?),
     };
-
-    let mut document = Source::parse(&path, &old)?.into_document().into_mut();
-    // In a file of only comments, toml_edit would put the first setting above them.
-    let mut new = String::new();
-    if document.is_empty() && !old.trim().is_empty() {
-        new = format!("{}\n", old.trim_end());
-        document.set_trailing("");
-    }
-    set(document.as_table_mut(), key, value).map_err(failed)?;
-    new.push_str(&document.to_string());
+    let mut new = edit(Source::parse(&path, &old)?.into_document(), &old).map_err(failed)?;
     if old.contains("\r\n") {
         new = new.replace("\r\n", "\n").replace('\n', "\r\n");
     }

@@ -1,1 +1,3 @@
-//! The rest of Codex, and Quire's settings.
+//! The I/O behind the settings, the themes, `/cd` and `/export`.
+
+pub mod settings;
