@@ -24,6 +24,8 @@ mod request;
 pub mod rules;
 mod settings;
 mod state;
+#[cfg(test)]
+pub(crate) mod tests;
 mod transcript;
 mod turn;
 

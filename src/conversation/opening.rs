@@ -298,7 +298,8 @@ impl Conversation {
         let is_active = thread.status.is_active();
         self.effect(Effect::Follow(thread.id.clone()));
         self.thread = Some(thread);
-        self.picks.before_restart = self.settings.replace(settings);
+        let earlier = self.settings.replace(settings);
+        self.picks.before_restart = self.picks.before_restart.take().or(earlier);
         self.opening.saved = source.is_some();
         if !self.opening.joined {
             self.grants.clear();
@@ -313,6 +314,7 @@ impl Conversation {
 
     /// The last step of opening, once the thread has the settings that it should have.
     pub(super) fn become_ready(&mut self) {
+        self.picks.before_restart = None;
         self.enter(Phase::Ready);
         for warning in std::mem::take(&mut self.opening.warnings) {
             self.notice(Level::Warning, &warning);
@@ -350,7 +352,7 @@ impl Conversation {
         self.requests.clear();
         self.outbox.forget_calls();
         self.history.loading = false;
-        self.picks.updates_pending = 0;
+        self.picks.forget_calls();
         self.agents.iter_mut().for_each(|agent| agent.working = false);
         if matches!(self.phase, Phase::Closed(_)) {
             return;

@@ -31,8 +31,8 @@ pub enum Action {
 pub(super) struct Outbox {
     waiting: VecDeque<Action>,
     unechoed: Vec<Message>,
-    /// Steers that Codex has not answered. They may yet be refused, and then start a turn instead.
-    steering: HashSet<String>,
+    /// Messages whose call Codex has not answered. A turn that ends meanwhile says nothing about them.
+    in_flight: HashSet<String>,
     /// To be given back together with the queue.
     returning: Vec<Message>,
     checkpoint: Gate,
@@ -54,11 +54,11 @@ enum Gate {
 
 impl Outbox {
     pub fn is_busy(&self) -> bool {
-        !self.waiting.is_empty() || !self.steering.is_empty()
+        !self.waiting.is_empty() || !self.in_flight.is_empty()
     }
 
     pub fn forget_calls(&mut self) {
-        self.steering.clear();
+        self.in_flight.clear();
     }
 }
 
@@ -139,7 +139,7 @@ impl Conversation {
 
     /// Sends what waits, as far as the thread can take it.
     pub(super) fn pump(&mut self) {
-        while self.phase == Phase::Ready && self.picks.updates_pending == 0 && self.outbox.steering.is_empty() {
+        while self.phase == Phase::Ready && self.picks.updates_pending == 0 && self.outbox.in_flight.is_empty() {
             let Some(action) = self.outbox.waiting.pop_front() else { return };
             if let Err(action) = self.try_action(action) {
                 return self.outbox.waiting.push_front(action);
@@ -205,6 +205,7 @@ impl Conversation {
             client_user_message_id: id.clone(),
             output_schema: self.options.output_schema.clone(),
         };
+        self.outbox.in_flight.extend(id.clone());
         self.outbox.unechoed.extend(id.is_some().then_some(message));
         self.start(TurnKind::Model, start, id);
         Ok(())
@@ -225,7 +226,7 @@ impl Conversation {
         let id = message.id.clone();
         let steer =
             SteerTurn { thread_id, expected_turn_id: turn, input: message.input(), client_user_message_id: id.clone() };
-        self.outbox.steering.insert(id.clone());
+        self.outbox.in_flight.insert(id.clone());
         self.outbox.unechoed.push(message);
         self.call(steer, OutboxStep::Steer { message: id, then });
     }
@@ -243,17 +244,18 @@ impl Conversation {
 
     pub(super) fn outbox_replied(&mut self, step: OutboxStep, reply: Reply) {
         match step {
-            OutboxStep::Start { kind, message } => match reply.0.clone() {
-                Ok(_) => {
-                    let started = reply.decode::<TurnResponse>().ok().filter(|it| !self.has_ended(&it.turn.id));
-                    if let Some((turn, response)) = self.turn.as_mut().zip(started) {
-                        turn.id.get_or_insert(response.turn.id);
-                    }
+            OutboxStep::Start { kind, message } => {
+                self.outbox.in_flight.retain(|id| Some(id) != message.as_ref());
+                match (reply.0.clone(), reply.decode()) {
+                    (Err(error), _) => self.start_refused(kind, message.as_deref(), &error),
+                    (_, Ok(TurnResponse { turn })) if self.has_ended(&turn.id) => self.give_back_unechoed(),
+                    (_, Ok(TurnResponse { turn })) => _ = self.expect_turn(kind).id.get_or_insert(turn.id),
+                    // A `$` command and a compaction are not told their turn.
+                    (_, Err(_)) => {}
                 }
-                Err(error) => self.start_refused(kind, message.as_deref(), &error),
-            },
+            }
             OutboxStep::Steer { message, then } => {
-                self.outbox.steering.remove(&message);
+                self.outbox.in_flight.remove(&message);
                 if let Some((request, rejection)) = then {
                     self.effect(Effect::Answer(request, rejection));
                 }
@@ -344,8 +346,8 @@ impl Conversation {
 
     /// A steer that Codex took but did not echo is dropped when its turn ends.
     fn take_dropped(&mut self) -> Vec<Message> {
-        let steering = &self.outbox.steering;
-        self.outbox.unechoed.extract_if(.., |message| !steering.contains(&message.id)).collect()
+        let in_flight = &self.outbox.in_flight;
+        self.outbox.unechoed.extract_if(.., |message| !in_flight.contains(&message.id)).collect()
     }
 
     pub(super) fn give_back_unechoed(&mut self) {

@@ -48,6 +48,12 @@ pub(super) struct Picks {
     recalled: Option<Option<Picked>>,
 }
 
+impl Picks {
+    pub fn forget_calls(&mut self) {
+        (self.updates_pending, self.models_loading, self.recalled) = (0, false, None);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum SettingsStep {
     Update { access: Option<Access>, announcement: Option<String> },
@@ -172,7 +178,7 @@ impl Conversation {
 
     fn apply_first_settings(&mut self, picked: Option<Picked>) {
         let Some(current) = self.settings.clone() else { return };
-        let before = self.picks.before_restart.take();
+        let before = self.picks.before_restart.clone();
         let mut update = UpdateSettings::default();
         let (model, effort) = match &before {
             Some(before) => (Some(before.model.clone()), before.effort.clone()),
