@@ -101,7 +101,7 @@ impl Flags {
         let default = default.filter(|_| unless_set(&["model"]));
         let default_effort = default.as_ref().and_then(|it| it.effort.clone()).or(settings.effort.clone());
         let mut options = Options {
-            extra_folders: self.add_dir.iter().map(|path| folder(path)).collect::<Result<_>>()?,
+            extra_folders: self.add_dir.iter().map(|path| usable_folder(path)).collect::<Result<_>>()?,
             effort: self.reasoning_effort.as_deref().map(str::to_lowercase).or_else(|| choice.as_ref()?.effort.clone()),
             model: choice.map(|choice| choice.model),
             default_model: default.map(|default| default.model),
@@ -126,7 +126,7 @@ impl Flags {
     }
 
     pub fn cwd(&self) -> Result<PathBuf> {
-        folder(self.cd.as_deref().unwrap_or(Path::new(".")))
+        usable_folder(self.cd.as_deref().unwrap_or(Path::new(".")))
     }
 
     fn overrides(&self) -> Vec<String> {
@@ -169,7 +169,7 @@ impl Flags {
     }
 }
 
-fn folder(path: &Path) -> Result<PathBuf> {
+pub fn usable_folder(path: &Path) -> Result<PathBuf> {
     let folder = path.canonicalize().with_context(|| format!("cannot use the folder {}", path.display()))?;
     ensure!(folder.is_dir(), "{} is not a folder", path.display());
     ensure!(folder.to_str().is_some(), "Codex cannot work in {}, whose name is not UTF-8", folder.display());

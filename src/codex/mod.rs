@@ -18,7 +18,7 @@ mod server;
 pub use address::Address;
 pub use client::{Client, Received};
 pub use driver::{Driver, Host, Input, Ticket};
-pub use flags::{ApprovalFlag, Flags, SandboxFlag};
+pub use flags::{ApprovalFlag, Flags, SandboxFlag, usable_folder};
 pub use headless::Headless;
 pub use launch::{Launch, Lifetime};
 pub use machine::Machine;

@@ -16,6 +16,8 @@ use crate::workspace::{CheckpointError, Checkpoints, PatchChange, PatchedFile, S
 /// A snapshot taken while Codex starts serves the first turn only if that follows this soon. After longer,
 /// the user may have edited in between.
 const WARM_FOR: Duration = Duration::from_secs(1);
+/// A goal's next turn follows in a moment. One that comes later than this was started by something else.
+const CONTINUES_WITHIN: Duration = Duration::from_secs(5);
 
 pub(super) struct Recorder {
     state_folder: PathBuf,
@@ -29,6 +31,8 @@ struct Recording {
     warm: Option<(Instant, Snapshot)>,
     /// Taken for a turn whose id is not yet known.
     before: Option<Snapshot>,
+    /// How the last turn ended, which is how a goal's next turn begins: so no change falls between the two.
+    after: Option<(Instant, Snapshot)>,
     /// The tree is past the limits, and looking again at every step would cost each time.
     gave_up_on: Option<PathBuf>,
 }
@@ -104,13 +108,20 @@ impl Recording {
                     checkpoints.begin_turn(thread, &turn, &before)?;
                 }
             }
+            Checkpoint::Continue { turn } => {
+                self.before = None;
+                if let Some((_, after)) = self.after.take().filter(|(ended, _)| ended.elapsed() < CONTINUES_WITHIN) {
+                    checkpoints.begin_turn(thread, &turn, &after)?;
+                }
+            }
             Checkpoint::Protect { turn, paths } => checkpoints.protect(thread, &turn, &paths)?,
             Checkpoint::Patched { turn, changes } => {
                 checkpoints.note_patch(thread, &turn, &changes.into_iter().map(patched_file).collect::<Vec<_>>())?;
             }
             Checkpoint::End { turn } => {
-                checkpoints.end_turn(thread, &turn)?;
+                let after = checkpoints.end_turn(thread, &turn)?;
                 checkpoints.prune()?;
+                self.after = Some((Instant::now(), after));
             }
         }
         Ok(())

@@ -89,6 +89,10 @@ pub enum Checkpoint {
     Begin {
         turn: String,
     },
+    /// A goal has started this turn as the one before it ended, with no time for a snapshot in between.
+    Continue {
+        turn: String,
+    },
     Protect {
         turn: String,
         paths: Vec<PathBuf>,

@@ -233,6 +233,11 @@ impl Conversation {
     }
 }
 
+/// The entries of stored turns, oldest first, for reading a thread without loading it. The turns come newest first.
+pub fn stored_entries(turns: Vec<(Turn, Vec<Note>)>) -> Vec<Entry> {
+    join_reviews(turns).into_iter().rev().flat_map(|(turn, notes)| entries_of(turn, &notes).0).collect()
+}
+
 /// History has a review as two turns: its work, falsely interrupted, and then its findings.
 fn join_reviews(turns: Vec<(Turn, Vec<Note>)>) -> Vec<(Turn, Vec<Note>)> {
     let mut joined: Vec<(Turn, Vec<Note>)> = Vec::new();

@@ -39,7 +39,7 @@ pub use entry::{Body, Command, EditKind, Entry, FileEdit, Level, Status, Tool, T
 pub use event::{Checkpoint, DiskTask, Effect, Event, PathFacts, Signal, Step};
 pub use failure::{Failure, FailureKind};
 pub use form::{Field, FieldKind, FieldOption};
-pub use history::HistoryPage;
+pub use history::{HistoryPage, stored_entries};
 pub use message::Message;
 pub use note::{Note, Verdict};
 pub use opening::{Options, Phase, Target, Trust, overlay};

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::history::{FIRST_PAGE, Place};
 use super::{Access, Conversation, DiskTask, Effect, HistoryPage, Level, Policy, Signal, Step};
+use crate::protocol::extras::{GoalResponse, GoalSwitch, ReadGoal, SetGoal};
 use crate::protocol::{
     CallError, ConfigEdit, ConfigResponse, Done, ForkThread, ItemsView, Merge, ReadConfig, ReadRequirements,
     ReadThread, Reply, RequirementsResponse, ResumeThread, SandboxMode, StartThread, ThreadOpened, ThreadResponse,
@@ -96,6 +97,8 @@ pub enum Phase {
 #[derive(Clone, Debug)]
 pub enum OpeningStep {
     ReadThread,
+    ReadGoal,
+    PauseGoal,
     ReadRequirements,
     ReadConfig,
     WriteTrust,
@@ -207,6 +210,23 @@ impl Conversation {
             OpeningStep::ReadThread => reply.decode().map(|ThreadResponse { thread }| {
                 self.opening.joined = thread.status != ThreadStatus::NotLoaded && !self.is_forking();
                 self.thread = Some(thread);
+                match self.opening.joined || self.is_forking() {
+                    true => self.read_config(),
+                    false => self.call(ReadGoal { thread_id: self.id() }, OpeningStep::ReadGoal),
+                }
+            }),
+            // An active goal would start a turn as the thread loads: before its policy is restored, with no checkpoint.
+            OpeningStep::ReadGoal => {
+                match reply.decode() {
+                    Ok(GoalResponse { goal: Some(goal) }) if goal.is_active() => {
+                        self.call(SetGoal::switch(self.id(), GoalSwitch::Paused), OpeningStep::PauseGoal);
+                    }
+                    _ => self.read_config(),
+                }
+                Ok(())
+            }
+            OpeningStep::PauseGoal => reply.decode().map(|Done {}| {
+                self.opening.warnings.push("This thread's goal is paused. /goal resume goes on with it.".into());
                 self.read_config();
             }),
             OpeningStep::ReadRequirements => {

@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::turn::Stop;
 use super::{Checkpoint, Conversation, Effect, EndedTurn, Level, Message, Phase, QueueEdit, Signal, Step, TurnKind};
+use crate::protocol::extras::{GoalSwitch, SetGoal};
 use crate::protocol::{
-    BackgroundTerminal, CallError, Compact, Done, InterruptTurn, ListTerminals, Page, Reply, RequestId, ReviewTarget,
-    RunShellCommand, StartReview, StartTurn, SteerTurn, StopTerminal, TurnResponse, TurnStatus,
+    BackgroundTerminal, CallError, Compact, Done, Goal, InterruptTurn, ListTerminals, Page, Reply, RequestId,
+    ReviewTarget, RunShellCommand, StartReview, StartTurn, SteerTurn, StopTerminal, TurnResponse, TurnStatus,
 };
 
 /// Something that waits for the thread to be able to take it.
@@ -117,6 +118,9 @@ impl Conversation {
     pub fn interrupt(&mut self) {
         self.give_back_unsent();
         self.interrupt_agents();
+        if self.goal.as_ref().is_some_and(Goal::is_active) {
+            self.call(SetGoal::switch(self.id(), GoalSwitch::Paused), Step::Do("pause the goal"));
+        }
         if let Some(turn) = &mut self.turn {
             turn.stop = Some(Stop::ByUser);
             self.send_interrupt();

@@ -9,7 +9,7 @@ use super::{
     Access, Body, Checkpoint, Conversation, DiskTask, Effect, Entry, Failure, FailureKind, Level, Note, Seq, Signal,
     Status, Totals,
 };
-use crate::protocol::{ThreadSettings, Turn, TurnError, TurnStatus};
+use crate::protocol::{Goal, ThreadSettings, Turn, TurnError, TurnStatus};
 
 const TOTALS: &str = "totals";
 const FAILURE: &str = "failure";
@@ -103,6 +103,7 @@ impl Conversation {
         if self.turn.as_ref().is_some_and(is_another) {
             self.lose_turn();
         }
+        let is_of_goal = self.turn.is_none() && self.goal.as_ref().is_some_and(Goal::is_active);
         let (now, settings) = (self.now, self.settings.clone());
         let turn = self.expect_turn(TurnKind::Model);
         if turn.kind != TurnKind::Review || turn.id.is_none() {
@@ -111,7 +112,8 @@ impl Conversation {
         (turn.started, turn.settings, turn.interrupt_id) = (now, settings, Some(id.clone()));
         let (is_stopping, id) = (turn.is_stopping(), turn.id.clone().unwrap_or(id));
         self.opening.saved = true;
-        self.checkpoint(Checkpoint::Begin { turn: id.clone() });
+        let turn = id.clone();
+        self.checkpoint(if is_of_goal { Checkpoint::Continue { turn } } else { Checkpoint::Begin { turn } });
         self.disk(DiskTask::Pick { thread: self.id(), access: None, turn: Some(id) });
         self.signal(Signal::TurnStarted);
         if is_stopping {
