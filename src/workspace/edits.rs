@@ -15,7 +15,8 @@ pub struct Outcome {
     pub left_alone: Vec<LeftAlone>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {conflict}", path.display())]
 pub struct LeftAlone {
     pub path: PathBuf,
     pub conflict: Conflict,

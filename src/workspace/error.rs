@@ -30,8 +30,10 @@ pub enum CheckpointError {
     NoBase,
     #[error("the repository has no commit yet, so there is nothing to start a worktree from")]
     NoCommit,
-    #[error("{} has changed since it was shown, so it was left alone", .0.display())]
+    #[error("{} has later edits that do not merge, so it was left alone", .0.display())]
     ChangedSinceShown(PathBuf),
+    #[error("that change is no longer in {}", .0.display())]
+    AlreadyReverted(PathBuf),
     #[error("{} cannot be written: {reason}", path.display())]
     NotWritable { path: PathBuf, reason: String },
     #[error("there is nothing to undo")]

@@ -73,7 +73,8 @@ impl Identity {
 }
 
 /// A file or folder that Quire can neither show nor restore.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {reason}", path.display())]
 pub struct Uncovered {
     /// From the root, or absolute for [`NotCovered::Outside`].
     pub path: PathBuf,

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | Record a turn | `snapshot`, `begin_turn`, then `protect` and `note_patch` for each patch, and `end_turn` |
 //! | Show changes | `review`, then [`Review::contents`] or [`Review::patch`] |
-//! | Revert a file or a hunk | `revert_file` or `replace_file`, and `undo_revert` |
+//! | Revert a file or a hunk | `revert_file` or `revert_change`, and `undo_revert` |
 //! | Rewind | `plan_rewind`, `apply_rewind`, the conversation's part, and `complete_rewind` |
 //! | Undo a rewind | `last_rewind`, `undo_rewind`, the conversation's part, and `complete_rewind` |
 //! | Go on after a kill | `last_rewind`, then `finish_rewind` or `undo_rewind` |

@@ -187,7 +187,7 @@ impl PlannedFile {
         })
     }
 
-    fn is_written(&self) -> bool {
+    pub fn is_written(&self) -> bool {
         self.included && !matches!(self.action, Action::Conflict(_))
     }
 }

@@ -10,35 +10,53 @@ use super::edits::{Conflict, Edit, LeftAlone, Outcome};
 use super::error::{CheckpointError, Result};
 use super::gaps::NotCovered;
 use super::journal::{Journal, JournalKind, RewindStage};
-use super::review::{ChangedFile, FileStatus, Review};
+use super::merge::merge;
+use super::review::{ChangedFile, FileStatus, Review, Sides};
 
 impl Checkpoints {
-    /// Gives a file new content, or deletes it for `None`, if it still is what was `shown`.
+    /// Takes the change from `before` to `after` out of a file, and keeps the edits made since.
     ///
-    /// To revert a hunk, pass the file's new side as `shown`, and [`Content::with_bytes`] of it as `new`.
-    pub fn replace_file(
+    /// To revert a hunk, pass the file's new side as `after`, and [`Content::with_bytes`] of it as `before`.
+    pub fn revert_change(
         &self,
         thread: &str,
         path: &Path,
-        shown: Option<&Content>,
-        new: Option<&Content>,
+        before: Option<Content>,
+        after: Option<Content>,
     ) -> Result<()> {
-        self.revert(thread, &[Edit { path: path.to_owned(), from: shown.cloned(), to: new.cloned() }])
+        let (from, path) = (self.current(path)?, path.to_owned());
+        match merge(after.as_ref(), from.as_ref(), before.as_ref()) {
+            Ok(to) if to == from => Err(CheckpointError::AlreadyReverted(path)),
+            Ok(to) => self.revert(thread, &[Edit { path, from, to }]),
+            Err(_) => Err(CheckpointError::ChangedSinceShown(path)),
+        }
     }
 
-    /// Puts back the old side of one of a review's files, under its old name, if it still is the new side.
+    /// Takes the whole change out of one of a review's files, and gives a renamed one its old name.
     pub fn revert_file(&self, thread: &str, review: &Review, file: &ChangedFile) -> Result<()> {
-        let (path, sides) = (file.path.clone(), review.sides(file)?);
+        let (path, Sides { old, new }) = (file.path.clone(), review.sides(file)?);
         match &file.status {
             FileStatus::TooLarge => {
                 Err(refusal(LeftAlone { path, conflict: Conflict::NotCovered(NotCovered::TooLarge) }))
             }
-            FileStatus::Renamed { from } => self.revert(
-                thread,
-                &[Edit { path, from: sides.new, to: None }, Edit { path: from.clone(), from: None, to: sides.old }],
-            ),
-            _ => self.revert(thread, &[Edit { path, from: sides.new, to: sides.old }]),
+            FileStatus::Renamed { from } => {
+                let current = self.current(&path)?;
+                let Ok(to @ Some(_)) = merge(new.as_ref(), current.as_ref(), old.as_ref()) else {
+                    return Err(CheckpointError::ChangedSinceShown(path));
+                };
+                self.revert(
+                    thread,
+                    &[Edit { path, from: current, to: None }, Edit { path: from.clone(), from: None, to }],
+                )
+            }
+            _ => self.revert_change(thread, &path, old, new),
         }
+    }
+
+    /// One of the project's files as it is now.
+    pub fn current(&self, path: &Path) -> Result<Option<Content>> {
+        let found = disk::read_exactly(&self.project()?.root, path).known();
+        found.map_err(|reason| refusal(LeftAlone { path: path.to_owned(), conflict: Conflict::NotCovered(reason) }))
     }
 
     /// Takes back the thread's last revert, and keeps the edits made since. Call it again for the one before.

@@ -52,7 +52,7 @@ fn an_undo_that_conflicts_can_be_tried_again() {
     project.write("file", lines(&[(1, "hunk")]));
     let shown = Content::new(FileKind::Regular, project.read("file"));
     let reverted = shown.with_bytes(lines(&[]));
-    project.checkpoints.replace_file(THREAD, Path::new("file"), Some(&shown), Some(&reverted)).unwrap();
+    project.checkpoints.revert_change(THREAD, Path::new("file"), Some(reverted), Some(shown)).unwrap();
     project.write("file", lines(&[(1, "clash"), (9, "mine")]));
     assert_eq!(left_alone(&project.checkpoints.undo_revert(THREAD).unwrap()), [("file", Conflict::Edited)]);
     project.write("file", lines(&[(9, "mine")]));
@@ -66,7 +66,7 @@ fn nothing_outside_the_projects_files_is_written() {
     project.link("link", &project.scratch);
     let content = Content::new(FileKind::Regular, "text");
     for path in [Path::new("../out"), &project.scratch.join("out"), Path::new("link/out"), Path::new(".git/out")] {
-        let result = project.checkpoints.replace_file(THREAD, path, None, Some(&content));
+        let result = project.checkpoints.revert_change(THREAD, path, Some(content.clone()), None);
         assert!(matches!(result, Err(CheckpointError::NotWritable { .. })), "{path:?}");
     }
     assert!(!project.has("../out") && !project.has(".git/out"));

@@ -9,7 +9,7 @@ use super::{Hunk, LineKind, hunks};
 use crate::text::document::line_ranges;
 
 /// Unchanged lines on either side of a change, as in git.
-const CONTEXT_LINES: usize = 3;
+pub(super) const CONTEXT_LINES: usize = 3;
 /// After this the comparison settles for a diff that is right, but longer than it need be.
 const COMPARISON_TIME: Duration = Duration::from_millis(200);
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::compare::CONTEXT_LINES;
 use super::{Hunk, LineKind};
 use crate::text::document::{PIECE_BYTES, cut_line, without_ending};
 
@@ -22,8 +23,8 @@ pub(super) struct Index {
 /// The lines removed and the lines added in their place.
 pub(super) type Change = [Range<usize>; 2];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+pub enum Side {
     Old,
     New,
 }
@@ -97,30 +98,58 @@ impl Index {
     }
 
     pub fn expand(&mut self, piece: usize) -> bool {
-        let Some(gap) = self.entries.get(piece).filter(|entry| entry.kind == LineKind::Gap).cloned() else {
-            return false;
-        };
+        let Some(gap) = self.entries.get(piece).filter(|entry| entry.kind == LineKind::Gap) else { return false };
         let hidden = gap.hidden as usize;
         let above = if piece > 0 { EXPANSION_LINES } else { 0 };
         let below = if piece + 1 < self.entries.len() { EXPANSION_LINES } else { 0 };
+        let rest = above.min(hidden)..hidden.saturating_sub(below).max(above.min(hidden));
+        self.split_gap(
+            piece,
+            [(LineKind::Context, rest.start), (LineKind::Gap, rest.end), (LineKind::Context, hidden)],
+        );
+        true
+    }
+
+    /// The entry of a line, which is taken out of its gap together with the lines around it.
+    pub fn reveal(&mut self, side: Side, line: usize) -> Option<usize> {
+        self.lines[side as usize].get(line)?;
+        if self.entries.is_empty() {
+            self.push(LineKind::Gap, [0, 0], self.lines[side as usize].len());
+        }
+        let has_begun =
+            |entry: &Entry| (entry.is_on(side) || entry.kind == LineKind::Gap) && entry.lines[side as usize] <= line;
+        let piece = self.entries.iter().rposition(has_begun)?;
+        let entry = &self.entries[piece];
+        if entry.kind != LineKind::Gap {
+            return Some(piece);
+        }
+        let (within, hidden) = (line - entry.lines[side as usize], entry.hidden as usize);
+        let shown = within.saturating_sub(CONTEXT_LINES)..hidden.min(within + CONTEXT_LINES + 1);
+        self.split_gap(piece, [(LineKind::Gap, shown.start), (LineKind::Context, shown.end), (LineKind::Gap, hidden)]);
+        self.entries.iter().rposition(has_begun)
+    }
+
+    /// Replaces a gap by runs of context and smaller gaps, each given by where it ends.
+    fn split_gap(&mut self, piece: usize, runs: [(LineKind, usize); 3]) {
+        let gap = self.entries[piece].clone();
         let at = |kind, skipped: usize, hidden: usize| Entry {
             kind,
             lines: gap.lines.map(|line| line + skipped),
             hidden: hidden as u32,
             ..gap.clone()
         };
-        let context = |lines: Range<usize>| lines.map(|line| at(LineKind::Context, line, 0));
-        let shown: Vec<_> = match hidden.checked_sub(above + below) {
-            Some(left @ 2..) => {
-                context(0..above).chain([at(LineKind::Gap, above, left)]).chain(context(above + left..hidden)).collect()
+        let (mut shown, mut start) = (Vec::new(), 0);
+        for (kind, end) in runs {
+            match (kind, end - start) {
+                (LineKind::Gap, hidden @ 2..) => shown.push(at(kind, start, hidden)),
+                _ => shown.extend((start..end).map(|line| at(LineKind::Context, line, 0))),
             }
-            _ => context(0..hidden).collect(),
-        };
+            start = end;
+        }
         for hunk in self.hunks.iter_mut().filter(|hunk| hunk.pieces.start > piece) {
             hunk.pieces = hunk.pieces.start + shown.len() - 1..hunk.pieces.end + shown.len() - 1;
         }
         self.entries.splice(piece..=piece, shown);
-        true
     }
 
     /// Gives each line that is too long for one piece as many as it needs.

@@ -18,7 +18,8 @@ use std::ops::{Add, AddAssign, Range};
 
 use regex::Regex;
 
-use self::index::{Entry, Index, Side};
+pub use self::index::Side;
+use self::index::{Entry, Index};
 pub use self::patch::{FilePatch, split_patch};
 pub use self::split::SplitDiff;
 use super::clean::Reveal;
@@ -86,7 +87,7 @@ impl Diff {
         Self::new(path.into(), None, hunks.into())
     }
 
-    /// From both whole texts, which lets gaps expand, hunks be reverted and syntax be read from the top.
+    /// From both whole texts, which lets gaps expand and syntax be read from the top.
     pub fn between(path: impl Into<String>, old: impl Into<String>, new: impl Into<String>) -> Self {
         Self::with_hunks(path, old, new, "")
     }
@@ -150,15 +151,19 @@ impl Diff {
         SplitDiff::new(self)
     }
 
-    /// The new text with the hunk at this index taken back. There is none without the whole texts.
-    pub fn reverted(&self, hunk: usize) -> Option<String> {
-        let ([old, new], hunk) = (self.texts.as_ref()?, self.hunks().get(hunk)?);
-        let offset = |side: Side, number: u32| {
-            let line = self.index().lines[side as usize].get(number as usize - 1);
-            line.map_or(self.source(side).len(), |line| line.start)
-        };
-        let restored = &old[offset(Side::Old, hunk.old.start)..offset(Side::Old, hunk.old.end)];
-        Some([&new[..offset(Side::New, hunk.new.start)], restored, &new[offset(Side::New, hunk.new.end)..]].concat())
+    /// The piece that shows a line of one side, which is brought out of its gap if need be.
+    pub fn reveal(&mut self, side: Side, number: u32) -> Option<usize> {
+        self.index();
+        self.pairs.take();
+        self.texts.as_ref()?;
+        self.index.get_mut()?.reveal(side, (number as usize).checked_sub(1)?)
+    }
+
+    /// The number of the line with this text that is nearest to `number`.
+    pub fn nearest(&self, side: Side, number: u32, text: &str) -> Option<u32> {
+        let numbers = 1..=self.index().lines[side as usize].len() as u32;
+        let has_text = |number: &u32| without_ending(self.side_line(side, *number as usize - 1)) == text;
+        numbers.filter(has_text).min_by_key(|found| found.abs_diff(number))
     }
 
     fn index(&self) -> &Index {
@@ -227,6 +232,27 @@ impl Document for Diff {
 
     fn find(&self, piece: usize, pattern: &Regex) -> Vec<Range<usize>> {
         self.index().entries.get(piece).map(|entry| matches(self.shown(entry), pattern)).unwrap_or_default()
+    }
+}
+
+impl DiffLine<'_> {
+    /// Its number in the new text, or in the old one if it was removed.
+    pub fn place(&self) -> Option<(Side, u32)> {
+        self.new.map(|number| (Side::New, number)).or(self.old.map(|number| (Side::Old, number)))
+    }
+}
+
+impl Hunk {
+    /// The new file with this hunk taken back. It works on the bytes, which may be in any encoding.
+    pub fn reverted(&self, old: &[u8], new: &[u8]) -> Vec<u8> {
+        let span = |bytes: &[u8], lines: &Range<u32>| {
+            let offset = |number: u32| -> usize {
+                bytes.split_inclusive(|&byte| byte == b'\n').take(number as usize - 1).map(<[u8]>::len).sum()
+            };
+            offset(lines.start)..offset(lines.end)
+        };
+        let replaced = span(new, &self.new);
+        [&new[..replaced.start], &old[span(old, &self.old)], &new[replaced.end..]].concat()
     }
 }
 

@@ -33,7 +33,6 @@ fn hunks_show_numbers_signs_and_gaps() {
     assert_eq!(diff.totals(), Totals { added: 3, removed: 2 });
     assert_eq!(diff.line(6), DiffLine { kind: LineKind::Added, old: None, new: Some(41), text: "more" });
     assert_eq!(diff.hunks()[1], Hunk { pieces: 4..7, old: 40..41, new: 40..42 });
-    assert_eq!(diff.reverted(0), None);
 }
 
 #[test]
@@ -80,11 +79,26 @@ fn a_huge_line_is_cut_unless_it_waits_for_approval() {
 #[test]
 fn a_gap_expands_from_the_hunks_beside_it() {
     let old = numbered(100);
-    let mut diff = Diff::between("a", &old, old.replace("line 1\n", "").replace("line 100", "end"));
+    let new = old.replace("line 1\n", "").replace("line 100", "end");
+    let mut diff = Diff::between("a", &old, &new);
     assert!(!diff.expand(0) && diff.expand(4));
     assert_eq!(shown(&diff, 40)[23..26], [" 24  23   line 24", "        ⋮ 52 unchanged lines", " 77  76   line 77"]);
     assert_eq!(diff.line(diff.hunks()[1].pieces.start).old, Some(97));
-    assert_eq!(diff.reverted(1), Some(old.replace("line 1\n", "")));
+    assert_eq!(diff.hunks()[1].reverted(old.as_bytes(), new.as_bytes()), old.replace("line 1\n", "").as_bytes());
+}
+
+#[test]
+fn any_line_can_be_brought_out_of_its_gap() {
+    let old = numbered(100);
+    for (new, side) in [(old.clone(), Side::New), (old.replace("line 40\n", "a\nb\n"), Side::Old)] {
+        let mut diff = Diff::between("a", &old, new);
+        for number in [70, 1, 100, 40, 73, 74] {
+            let piece = diff.reveal(side, number).unwrap();
+            assert_eq!(diff.line(piece).text, format!("line {number}"));
+        }
+        assert_eq!(diff.reveal(side, 101), None);
+        assert_eq!(diff.nearest(side, 3, "line 9"), Some(9));
+    }
 }
 
 #[test]
@@ -165,8 +179,8 @@ proptest! {
     fn reverting_every_hunk_gives_the_old_text(old in text_of(&[LINES], 12), mut new in text_of(&[LINES], 12)) {
         for _ in 0..=old.len() + new.len() {
             let diff = Diff::between("a", &old, &new);
-            let Some(reverted) = diff.reverted(diff.hunks().len() / 2) else { break };
-            new = reverted;
+            let Some(hunk) = diff.hunks().get(diff.hunks().len() / 2) else { break };
+            new = String::from_utf8(hunk.reverted(old.as_bytes(), new.as_bytes())).unwrap();
         }
         prop_assert_eq!(new, old);
     }
