@@ -22,13 +22,15 @@ mod review;
 mod screen;
 mod status;
 mod tab;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod transcript;
 mod update;
 mod widgets;
 
 pub use app::{App, Setup};
-pub use commands::{command_names, key_table};
+pub use commands::command_names;
 pub use event::{Effect, Event, Program};
 pub use lifecycle::Start;
 pub use update::Urgency;

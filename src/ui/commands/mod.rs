@@ -7,7 +7,6 @@ pub use keymap::Keymap;
 use super::{
     App, account, composer, extras, help, lifecycle, models, permissions, resume, review, status, threads, transcript,
 };
-use crate::config::Key;
 use crate::conversation::{Level, Phase};
 
 #[derive(Clone, Copy)]
@@ -93,34 +92,6 @@ pub fn command_names() -> Vec<&'static str> {
     all().map(|command| command.name).collect()
 }
 
-/// The table of commands and their default keys, in markdown, for the manual.
-pub fn key_table() -> String {
-    let mut table = String::new();
-    for (group, lists) in GROUPS {
-        table += &format!("\n## {group}\n\n| Command | Keys | What it does |\n|---|---|---|\n");
-        for command in lists.iter().copied().flatten() {
-            let slash = if command.is_key_only { "" } else { "/" };
-            let argument =
-                command.argument.map(|argument| format!(" [{}]", argument.replace('|', "\\|"))).unwrap_or_default();
-            let aliases: String = command.aliases.iter().map(|alias| format!(", `/{alias}`")).collect();
-            let spell = |mark: &'static str| move |key: &&str| Key::parse(key).ok().map(|key| format!("{key}{mark}"));
-            let keys: Vec<_> = command
-                .keys
-                .iter()
-                .filter_map(spell(""))
-                .chain(command.idle_keys.iter().filter_map(spell("†")))
-                .collect();
-            table += &format!(
-                "| `{slash}{}{argument}`{aliases} | {} | {} |\n",
-                command.name,
-                keys.join(", "),
-                command.description
-            );
-        }
-    }
-    table
-}
-
 impl App {
     /// Says why not, if the active thread cannot take a change or a turn.
     pub(super) fn require_open_thread(&mut self) -> bool {
@@ -141,6 +112,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+    use crate::config::Key;
 
     #[test]
     fn no_two_commands_share_a_name_or_a_key() {

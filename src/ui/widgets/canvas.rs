@@ -29,7 +29,7 @@ impl Canvas<'_> {
     /// Paints on line `y` of `area`, cutting off whatever does not fit.
     pub fn row(&mut self, area: Rect, y: u16, row: &Row) {
         let area = area.intersection(self.buffer.area);
-        if y >= area.height {
+        if y >= area.height || area.is_empty() {
             return;
         }
         let start = self.buffer.index_of(area.x, area.y + y);
