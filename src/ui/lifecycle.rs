@@ -15,7 +15,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(3);
 
 pub const COMMANDS: &[Command] = &[
     Command::new("compact", "Summarise the thread so far, to free context", compact),
-    Command::new("retry", "Go on after a failure, or open the thread again", retry).keys(&["f5", "alt-r"]),
+    Command::new("retry", "Go on after a failure, or open the thread again", retry).keys(&["f5"]),
     Command::new("shell", "Hand the terminal to a program, or to your shell", shell).argument("command"),
     Command::new("suspend", "Suspend Quire; fg brings it back", suspend).keys(&["ctrl-z"]).everywhere(),
     Command::new("redraw", "Draw the screen afresh", |app, _| app.effect(Effect::Repaint))
