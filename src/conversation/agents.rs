@@ -37,6 +37,11 @@ impl Conversation {
         &self.agents
     }
 
+    /// The thread whose sub-agent this is.
+    pub fn parent(&self) -> Option<&str> {
+        self.thread.as_ref()?.parent_thread_id.as_deref()
+    }
+
     pub(super) fn notice_agents(&mut self, item: &Item) {
         match &item.kind {
             ItemKind::SubAgentActivity { agent_thread_id, agent_path, .. } => {
@@ -53,8 +58,7 @@ impl Conversation {
 
     fn add_agent(&mut self, thread: &str, name: &str) {
         // A sub-agent's own transcript names its parent in the same way.
-        let parent = self.thread.as_ref().and_then(|own| own.parent_thread_id.as_deref());
-        if ![self.thread_id(), parent].contains(&Some(thread))
+        if ![self.thread_id(), self.parent()].contains(&Some(thread))
             && !self.agents.iter().any(|agent| agent.thread == thread)
         {
             let (thread, name) = (thread.to_owned(), name.to_owned());
@@ -103,7 +107,14 @@ impl Conversation {
 
     /// Codex replays a sub-agent's open requests only to a client that resumes that sub-agent.
     pub(super) fn join_agents(&mut self) {
-        if self.opening.joined && !self.agents.is_empty() {
+        if self.opening.joined {
+            self.rejoin_agents();
+        }
+    }
+
+    /// Listens again to the sub-agents that are live, after another conversation on this connection has left one.
+    pub fn rejoin_agents(&mut self) {
+        if !self.agents.is_empty() {
             self.call(ListLoadedThreads {}, AgentStep::ListLoaded);
         }
     }
