@@ -1,0 +1,154 @@
+//! A thread as a document. It is made from the entries that the screen shows, so it tells the same story.
+
+mod markdown;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::conversation::{Body, EditKind, Entry, FileEdit, Level, Status, Verdict};
+use crate::protocol::{ChecklistStep, Thread, TurnStatus};
+use crate::text::{Diff, LineKind};
+
+#[derive(Serialize)]
+pub struct Export {
+    id: String,
+    name: Option<String>,
+    cwd: PathBuf,
+    items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Format {
+    Markdown,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Item {
+    turn: String,
+    status: Status,
+    verdict: Option<&'static str>,
+    /// Why Codex's reviewer decided so.
+    rationale: Option<String>,
+    #[serde(flatten)]
+    content: Content,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum Content {
+    Prompt { text: String, images: usize },
+    Answer { text: String },
+    Reasoning { text: String },
+    Plan { text: String },
+    Checklist { steps: Vec<ChecklistStep> },
+    Command { command: String, by_user: bool, exit_code: Option<i32>, output: String },
+    Patch { files: Vec<File> },
+    Tool { name: String, detail: String, output: String },
+    Compaction,
+    Notice { level: &'static str, text: String },
+    TurnEnd { outcome: TurnStatus, seconds: Option<f64> },
+}
+
+#[derive(Serialize)]
+struct File {
+    path: PathBuf,
+    change: &'static str,
+    moved_to: Option<PathBuf>,
+    diff: String,
+}
+
+impl Export {
+    pub fn new<'a>(thread: &Thread, cwd: &Path, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+        // What Quire says between turns is no part of the thread, and can hold the address of a sign-in.
+        let items = entries.into_iter().filter(|entry| !entry.turn.is_empty()).map(Item::of).collect();
+        Self { id: thread.id.clone(), name: thread.name.clone(), cwd: cwd.to_owned(), items }
+    }
+
+    pub fn text(&self, format: Format) -> String {
+        match format {
+            Format::Markdown => markdown::document(self),
+            Format::Json => serde_json::to_string_pretty(self).expect("the paths came from JSON") + "\n",
+        }
+    }
+}
+
+impl Format {
+    pub fn of_file(path: &Path) -> Self {
+        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) { Self::Json } else { Self::Markdown }
+    }
+}
+
+impl Item {
+    fn of(entry: &Entry) -> Self {
+        let content = match &entry.body {
+            Body::Prompt { text, images, .. } => Content::Prompt { text: text.source().into(), images: *images },
+            Body::Answer(text) => Content::Answer { text: text.source().into() },
+            Body::Reasoning(text) => Content::Reasoning { text: text.source().into() },
+            Body::Plan(text) => Content::Plan { text: text.source().into() },
+            Body::Checklist(steps) => Content::Checklist { steps: steps.clone() },
+            Body::Command(command) => Content::Command {
+                command: command.line.source().into(),
+                by_user: command.by_user,
+                exit_code: command.exit_code,
+                output: command.output.text(),
+            },
+            Body::Patch(edits) => Content::Patch { files: edits.iter().map(File::of).collect() },
+            Body::Tool(tool) => {
+                Content::Tool { name: tool.title.clone(), detail: tool.detail.clone(), output: tool.output.text() }
+            }
+            Body::Compaction { .. } => Content::Compaction,
+            Body::Notice(level, text) => {
+                let level = match level {
+                    Level::Info => "note",
+                    Level::Warning => "warning",
+                    Level::Error => "error",
+                };
+                Content::Notice { level, text: text.source().into() }
+            }
+            Body::Totals(totals) => {
+                Content::TurnEnd { outcome: totals.status, seconds: totals.duration.map(|it| it.as_secs_f64()) }
+            }
+        };
+        let rationale = match &entry.verdict {
+            Some(Verdict::Reviewer { rationale, .. }) => rationale.clone(),
+            _ => None,
+        };
+        let verdict = entry.verdict.as_ref().map(Verdict::label);
+        Self { turn: entry.turn.clone(), status: entry.status, verdict, rationale, content }
+    }
+}
+
+impl File {
+    fn of(edit: &FileEdit) -> Self {
+        let (change, moved_to) = match &edit.kind {
+            EditKind::Add => ("add", None),
+            EditKind::Replace => ("overwrite", None),
+            EditKind::Delete => ("delete", None),
+            EditKind::Update => ("edit", None),
+            EditKind::Move(to) => ("move", Some(to.clone())),
+        };
+        Self { path: edit.path.clone(), change, moved_to, diff: unified(&edit.diff) }
+    }
+}
+
+fn unified(diff: &Diff) -> String {
+    let range = |lines: &std::ops::Range<u32>| {
+        format!("{},{}", lines.start.saturating_sub(lines.is_empty().into()), lines.len())
+    };
+    let mut text = String::new();
+    for hunk in diff.hunks() {
+        text += &format!("@@ -{} +{} @@\n", range(&hunk.old), range(&hunk.new));
+        for line in hunk.pieces.clone().map(|piece| diff.line(piece)) {
+            let sign = match line.kind {
+                LineKind::Context => ' ',
+                LineKind::Added => '+',
+                LineKind::Removed => '-',
+                LineKind::Gap => continue,
+            };
+            text += &format!("{sign}{}\n", line.text);
+        }
+    }
+    text
+}

@@ -1,0 +1,78 @@
+//! Paths that the user types after a command.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::codex::{Machine, usable_folder};
+use crate::jobs::Job;
+
+pub struct Exists(pub PathBuf);
+
+impl Job for Exists {
+    type Output = bool;
+    const IS_QUICK: bool = true;
+
+    fn run(self, _: &Machine) -> bool {
+        self.0.symlink_metadata().is_ok()
+    }
+}
+
+/// Gives the folder with its links followed, which is how the sandbox will see it.
+pub struct FindFolder {
+    pub typed: String,
+    pub cwd: PathBuf,
+}
+
+impl Job for FindFolder {
+    type Output = Result<PathBuf>;
+    const IS_QUICK: bool = true;
+
+    fn run(self, machine: &Machine) -> Self::Output {
+        usable_folder(&expand(&self.typed, &self.cwd, machine))
+    }
+}
+
+pub struct WriteNewFile {
+    pub typed: String,
+    pub cwd: PathBuf,
+    pub text: String,
+}
+
+impl Job for WriteNewFile {
+    type Output = Result<PathBuf>;
+
+    fn run(self, machine: &Machine) -> Self::Output {
+        let path = expand(&self.typed, &self.cwd, machine);
+        write_new(&path, &self.text).map(|()| path)
+    }
+}
+
+/// It never replaces a file, nor writes through a link.
+pub fn write_new(path: &Path, text: &str) -> Result<()> {
+    match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            bail!("{} exists already. Name another file", path.display())
+        }
+        written => written.with_context(|| format!("cannot write {}", path.display())),
+    }
+}
+
+fn expand(typed: &str, cwd: &Path, machine: &Machine) -> PathBuf {
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
+    let path = Path::new(unquoted.unwrap_or(typed));
+    path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| machine.folders().home.join(rest))
+}
+
+/// The address comes from a server, so anything but a web page is left unopened.
+pub struct OpenBrowser(pub String);
+
+impl Job for OpenBrowser {
+    type Output = bool;
+
+    fn run(self, _: &Machine) -> bool {
+        ["http://", "https://"].iter().any(|scheme| self.0.starts_with(scheme)) && open::that_detached(&self.0).is_ok()
+    }
+}

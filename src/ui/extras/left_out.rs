@@ -1,0 +1,26 @@
+//! The commands of Codex's own UI that Quire leaves out, each with the way to get the same.
+
+const LEFT_OUT: &[(&str, &str)] = &[
+    ("approve", "Pick Sandboxed auto in /permissions and ask again: the request then comes to you."),
+    ("daemon", "Quire needs no daemon. `quire --remote unix://` joins Codex's."),
+    ("experimental", "Start Quire with --enable FEATURE, or run `codex features enable FEATURE`."),
+    ("feedback", "Quire uploads nothing. Send feedback on Codex from `codex`."),
+    ("ide", "Mention files with @, or paste the selection."),
+    ("import", "Run it once in `codex`; what it imports is there in Quire too."),
+    ("memories", "Set them in `codex`; they hold in Quire too."),
+    ("pets", "They live in `codex`."),
+    ("presets", "Save a prompt as a skill and call it with /NAME, or find it again with Ctrl+R."),
+    ("rc", "Run `codex remote-control`."),
+    ("recap", "Ask for a summary in /side, which leaves this thread as it is."),
+    ("subagents", "Their work and their requests appear in this thread."),
+    ("title", "The terminal's title shows the thread and its state. /footer changes the footer."),
+    ("tui", "Quire is always full screen. /mouse hands selection to the terminal, and /export saves the thread."),
+    ("voice", "Use your system's dictation, or `codex`."),
+    ("warnings", "Warnings stay in the transcript, marked with !."),
+];
+
+/// What to say to someone who types one of them.
+pub fn left_out(name: &str) -> Option<String> {
+    let (name, instead) = LEFT_OUT.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+    Some(format!("Quire leaves out /{name}. {instead}"))
+}
