@@ -20,7 +20,7 @@ mod tests;
 mod wrap;
 
 pub use clean::{clean, printable, spell_out};
-pub use diff::{Diff, DiffLine, FilePatch, Hunk, LineKind, SplitDiff, Totals, split_patch};
+pub use diff::{Diff, DiffLine, FilePatch, Hunk, LineKind, Side, SplitDiff, Totals, split_patch};
 pub use document::{Document, Position};
 pub use emoji::pin_emoji;
 pub use highlight::{Colours, HighlightJob, Highlighted, Highlighter};
