@@ -115,16 +115,20 @@ impl Context {
     }
 
     pub async fn host(&self, flags: &Flags, lifetime: Lifetime) -> Result<Host> {
-        let Some(address) = &self.connection.remote else {
-            return Ok(Host::Launch(
-                flags.launch(self.codex().await?.path, lifetime, self.folders()).map_err(Usage::error)?,
-            ));
-        };
+        if let Some(address) = self.remote()? {
+            return Ok(Host::Remote(address));
+        }
+        Ok(Host::Launch(flags.launch(self.codex().await?.path, lifetime, self.folders()).map_err(Usage::error)?))
+    }
+
+    /// The server that `--remote` names.
+    pub fn remote(&self) -> Result<Option<Address>> {
+        let Some(address) = &self.connection.remote else { return Ok(None) };
         let token = |name: &String| {
             std::env::var(name).map_err(|_| Usage::error(format!("the variable {name} holds no token")))
         };
         let token = self.connection.remote_auth_token_env.as_ref().map(token).transpose()?;
-        Ok(Host::Remote(Address::parse(address, token, &self.folders().codex_home).map_err(Usage::error)?))
+        Address::parse(address, token, &self.folders().codex_home).map(Some).map_err(Usage::error)
     }
 
     /// It starts no server until one is needed. [`Driver::finish`] must follow.

@@ -52,6 +52,7 @@ pub fn prepare(context: &Context, flags: &Flags, target: Target, prompt: Option<
         problems,
         banner: None,
         is_over_ssh: is_over_ssh(),
+        remote: context.remote()?,
     };
     Ok((setup, Start::Thread { target, prompt: context.message(flags, prompt)?, wants_full_access }))
 }

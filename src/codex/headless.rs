@@ -1,11 +1,16 @@
 //! Conversations with no screen.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use tokio::time::sleep;
 
 use super::{Driver, Input};
 use crate::conversation::{Conversation, ConversationId, Options, Signal, Target};
 use crate::protocol::Notification;
+
+/// How soon a queue moves on after the process that was sending or editing it has been killed.
+const QUEUE_RETRY: Duration = Duration::from_millis(250);
 
 pub struct Headless {
     pub driver: Driver,
@@ -35,7 +40,16 @@ impl Headless {
     /// gives any notification that is news about the whole server. It is safe to cancel.
     pub async fn step(&mut self) -> Option<Notification> {
         self.flush();
-        let mut input = Some(self.driver.next().await);
+        let is_stalled = self.conversations.values().any(Conversation::is_between_turns);
+        let mut input = tokio::select! {
+            biased;
+            next = self.driver.next() => Some(next),
+            () = sleep(QUEUE_RETRY), if is_stalled => {
+                self.conversations.values_mut().for_each(Conversation::try_queue_again);
+                self.flush();
+                self.driver.next_ready()
+            }
+        };
         while let Some(next) = input {
             match next {
                 Input::Conversation(id, event) => {

@@ -11,7 +11,7 @@ use super::input::Keyboard;
 use super::layer::Layer;
 use super::tab::Tab;
 use super::{Effect, Program, account, extras, lifecycle, review, threads};
-use crate::codex::{Client, Ticket};
+use crate::codex::{Address, Client, Ticket};
 use crate::config::{Background, ColourDepth, Folders, Settings, Theme};
 use crate::conversation::{Conversation, ConversationId, Level, Options};
 use crate::jobs::Job;
@@ -35,6 +35,8 @@ pub struct Setup {
     /// Stands in the header throughout, as the demo's word that its model is scripted does.
     pub banner: Option<String>,
     pub is_over_ssh: bool,
+    /// The server that this launch has joined, in place of starting one.
+    pub remote: Option<Address>,
 }
 
 type Continuation = Box<dyn FnOnce(&mut App, Box<dyn Any + Send>)>;

@@ -43,6 +43,7 @@ impl Bench {
             problems: Vec::new(),
             banner: None,
             is_over_ssh: false,
+            remote: None,
         };
         let app = App::new(setup, Start::Thread { target: Target::New, prompt: None, wants_full_access: false }, now);
         let mut bench = Self {
