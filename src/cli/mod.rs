@@ -65,7 +65,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = extras::parse();
     if matches!(cli.command, Some(Command::Keeper { .. })) {
         keeper::wait_for_launcher();
     }

@@ -83,6 +83,7 @@ impl App {
         approval::follow_requests(self);
         composer::keep_drafts(self);
         threads::follow_states(self);
+        extras::follow(self);
         lifecycle::follow_phase(self);
     }
 

@@ -12,7 +12,7 @@ use crate::jobs::files::{CompletePath, ListFiles, MatchFiles};
 use crate::jobs::images::is_named_like_image;
 use crate::text::{Ink, Row};
 use crate::ui::widgets::{Canvas, Item, List, is_plain};
-use crate::ui::{App, commands};
+use crate::ui::{App, commands, extras};
 
 /// A word longer than this is no name of anything.
 const LONGEST_WORD: usize = 300;
@@ -72,6 +72,8 @@ pub fn refresh(app: &mut App, has_changed: bool) {
         has_changed && composer.shell.is_none() && composer.browsing.is_none() && word.len() <= LONGEST_WORD;
     let is_all = composer.editor.line_count() == 1 && composer.editor.first_line() == word;
     let (title, mut list, query) = match word.split_at_checked(1).filter(|_| is_candidate) {
+        // Enter would run whichever command happens to look like it.
+        Some(("/", name)) if extras::left_out(name).is_some() => return app.tab_mut().composer.completion.close(),
         Some(("/", name)) if is_all && (name.is_empty() || submit::slash_command(word).is_some()) => {
             ("Commands", palette(app), name)
         }

@@ -2,7 +2,7 @@
 
 use super::{completion, history, queue};
 use crate::conversation::{Action, Level, Message};
-use crate::ui::{App, commands};
+use crate::ui::{App, commands, extras};
 
 pub fn send(app: &mut App) {
     let tab = app.tab_mut();
@@ -103,9 +103,9 @@ pub(super) fn run_command(app: &mut App, name: &str, argument: &str, action: fn(
             app.tab_mut().composer.editor.set_text(&format!("${name} {argument}"));
             take_message(app).into_iter().for_each(|message| act(app, action(message)));
         }
-        None => app.flash(
-            Level::Warning,
-            format!("There is no command /{name}. To send this as a message, start it with a space."),
-        ),
+        None => {
+            let unknown = || format!("There is no command /{name}. To send this as a message, start it with a space.");
+            app.flash(Level::Warning, extras::left_out(name).unwrap_or_else(unknown));
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::protocol::{StepStatus, TurnStatus};
 use crate::text::{self, Ink, Row};
 use crate::ui::transcript::{checklist_rows, dotted};
 use crate::ui::widgets::Hints;
-use crate::ui::{App, account, approval, composer};
+use crate::ui::{App, account, approval, composer, extras};
 
 const MOST_STEPS: usize = 5;
 
@@ -46,7 +46,7 @@ pub fn state(app: &App) -> (Ink, Row) {
         conversation.settings().filter(|it| it.is_planning()).map(|_| Row::of("Plan mode", Ink::Accent.bold()));
     let vim = composer.editor.mode_label().map(|label| Row::of(label, Ink::Muted));
     let ink = if composer.shell.is_some() { Ink::Warning } else { Ink::Border };
-    (ink, dotted([Some(activity), mode, planning, vim].into_iter().flatten()))
+    (ink, dotted([Some(activity), mode, planning, extras::goal_mark(app), vim].into_iter().flatten()))
 }
 
 pub fn hints(app: &App) -> Hints {
