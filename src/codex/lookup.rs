@@ -6,21 +6,30 @@ use anyhow::{Context, Result, bail};
 use futures_util::future::join_all;
 use uuid::Uuid;
 
-use super::{Client, Server};
+use super::{Client, Machine, Server};
 use crate::protocol::{CallError, ListLoadedThreads, ListThreads, ReadThread, Thread};
 use crate::text;
 
 /// Takes an id, a name, or the start of an id that only one thread has. Archived threads come second.
 pub async fn thread(client: &Client, wanted: &str) -> Result<Thread> {
+    thread_among(client, &[], wanted).await
+}
+
+/// As [`thread`], with the live threads too: the newest of those are in no list yet.
+pub async fn thread_among(client: &Client, live: &[Thread], wanted: &str) -> Result<Thread> {
     let missing = || format!("there is no thread {}. `quire resume` lists those that there are", text::clean(wanted));
-    if Uuid::try_parse(wanted).is_ok() {
+    if let Some(thread) = live.iter().find(|thread| thread.id == wanted) {
+        return Ok(thread.clone());
+    } else if Uuid::try_parse(wanted).is_ok() {
         return match client.call(ReadThread { thread_id: wanted.to_owned() }).await {
             Err(error) if error.mentions("thread not loaded") => bail!(missing()),
             outcome => Ok(outcome?.thread),
         };
     }
     for archived in [false, true] {
-        let threads = all_threads(client, ListThreads { archived, ..ListThreads::default() }).await?;
+        let mut threads = all_threads(client, ListThreads { archived, ..ListThreads::default() }).await?;
+        threads.retain(|thread| !live.iter().any(|live| live.id == thread.id));
+        threads.extend_from_slice(live);
         if let Some(thread) = pick(threads, wanted)? {
             return Ok(thread);
         }
@@ -29,7 +38,7 @@ pub async fn thread(client: &Client, wanted: &str) -> Result<Thread> {
 }
 
 /// The one thread among these that is meant, if any is.
-pub fn pick(threads: Vec<Thread>, wanted: &str) -> Result<Option<Thread>> {
+fn pick(threads: Vec<Thread>, wanted: &str) -> Result<Option<Thread>> {
     let lowercase = wanted.to_lowercase();
     let tests: [&dyn Fn(&Thread) -> bool; 3] = [
         &|thread| thread.id == wanted || thread.name.as_deref() == Some(wanted),
@@ -79,4 +88,10 @@ pub async fn server_of(servers: Vec<Server>, thread: &str) -> Option<Server> {
         loaded.data.iter().any(|id| id == thread).then_some(server)
     };
     join_all(servers.into_iter().map(holds)).await.into_iter().flatten().next()
+}
+
+/// Sees to it that a keeper follows the thread, if it is live on a server that Quire launched.
+pub async fn leave_to_keeper(machine: &Machine, thread: &str) -> Result<()> {
+    let server = server_of(Server::live(machine), thread).await;
+    server.map_or(Ok(()), |server| server.wake_keeper(machine)).context("cannot start a keeper for the thread")
 }

@@ -1,11 +1,12 @@
 //! The servers that Quire has launched on this machine.
 //!
-//! Each has a folder with its socket and two locks, which die with their holders: every client holds `clients`
-//! shared, and the keeper holds `keeper`. So nothing polls, and no process id is ever read from a file.
+//! Each has a folder with its socket and three locks, which die with their holders: every client holds `clients`
+//! shared, the keeper holds `keeper`, and a keeper that follows threads holds `awake`. So nothing polls, and no
+//! process id is ever read from a file.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -43,6 +44,7 @@ impl Server {
         let hidden = Self::at(servers_folder(machine).join(format!(".{name}")));
         DirBuilder::new().recursive(true).mode(0o700).create(&hidden.folder)?;
         let lock = hidden.keeper_lock().ok_or_else(|| io::Error::other("the folder takes no locks"))?;
+        symlink(&machine.folders().codex_home, hidden.folder.join("codex-home"))?;
         let server = Self::at(servers_folder(machine).join(name));
         fs::rename(&hidden.folder, &server.folder)?;
         Ok((server, lock))
@@ -63,6 +65,19 @@ impl Server {
             _ => {}
         }
         answers
+    }
+
+    /// The launcher's keeper sleeps while the launcher lives, so work that no tab of its follows needs another.
+    pub fn wake_keeper(&self, machine: &Machine) -> io::Result<()> {
+        match (self.awake_lock(), machine.keeper_program()) {
+            (Some(lock), Some(program)) => keeper::spawn(program, self, lock).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether it was launched with the Codex home that this process has.
+    pub(super) fn shares_history(&self, machine: &Machine) -> bool {
+        self.folder.join("codex-home").read_link().is_ok_and(|home| home == machine.folders().codex_home)
     }
 
     pub fn folder(&self) -> &Path {
@@ -89,6 +104,11 @@ impl Server {
         Ok(Attachment(lock))
     }
 
+    /// Gives nothing for a server that may be being retired.
+    pub(super) fn try_attach(&self) -> Option<Attachment> {
+        self.lock_file("clients").ok().filter(|lock| lock.try_lock_shared().is_ok()).map(Attachment)
+    }
+
     /// Blocks until no client is attached, and keeps new ones out for as long as the file is held.
     pub(super) fn wait_until_alone(&self) -> io::Result<File> {
         let lock = self.lock_file("clients")?;
@@ -98,6 +118,10 @@ impl Server {
 
     pub(super) fn keeper_lock(&self) -> Option<File> {
         self.lock_file("keeper").ok().filter(|lock| lock.try_lock().is_ok())
+    }
+
+    pub(super) fn awake_lock(&self) -> Option<File> {
+        self.lock_file("awake").ok().filter(|lock| lock.try_lock().is_ok())
     }
 
     fn lock_file(&self, name: &str) -> io::Result<File> {
