@@ -30,8 +30,8 @@ pub use model::Model;
 pub use request::Request;
 pub use scripts::{APPROVAL_REVIEW, COMPACTION};
 pub use step::{
-    Step, attempts, call, call_in, computed, cut, fail, hold, http_error, patch, pause, plan, run, run_escalated, say,
-    script, think, web_search,
+    Step, attempts, call, call_in, computed, cut, fail, hold, http_error, patch, pause, plan, reach, run,
+    run_escalated, say, script, think, web_search,
 };
 
 /// How long a test waits for something that should happen. Generous, since machines are busy and waiting ends early.

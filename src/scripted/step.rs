@@ -25,6 +25,7 @@ pub(super) enum Output {
     Call(Value),
     WebSearch(String),
     Hold(Gate),
+    Reach(Gate),
     Pause(Duration),
     HttpError {
         status: u16,
@@ -168,6 +169,11 @@ pub fn web_search(query: &str) -> Step {
 /// Keeps the stream open until `gate` opens.
 pub fn hold(gate: &Gate) -> Step {
     only(Output::Hold(gate.clone()))
+}
+
+/// Opens the gate when the stream has come this far.
+pub fn reach(gate: &Gate) -> Step {
+    only(Output::Reach(gate.clone()))
 }
 
 pub fn pause(duration: Duration) -> Step {

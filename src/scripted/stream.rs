@@ -40,7 +40,7 @@ pub(super) fn play(step: &Step, position: usize, connection: &mut TcpStream) -> 
                 return events.send("response.failed", json!({"response": {"id": id, "error": error}}));
             }
             Output::Cut | Output::HttpError { .. } => return Ok(()),
-            Output::Hold(_) | Output::Pause(_) | Output::Computed(_) => {
+            Output::Hold(_) | Output::Reach(_) | Output::Pause(_) | Output::Computed(_) => {
                 wait(output);
                 continue;
             }
@@ -58,6 +58,7 @@ pub(super) fn play(step: &Step, position: usize, connection: &mut TcpStream) -> 
 fn wait(output: &Output) {
     match output {
         Output::Hold(gate) => gate.wait(),
+        Output::Reach(gate) => gate.open(),
         Output::Pause(duration) => thread::sleep(*duration),
         _ => {}
     }

@@ -73,6 +73,8 @@ impl Modes {
 pub(super) struct Emulator {
     parser: vt100::Parser<Extras>,
     pub raw: Vec<u8>,
+    /// When `raw` reached each length.
+    pub arrivals: Vec<(usize, std::time::Instant)>,
 }
 
 #[derive(Default)]
@@ -93,11 +95,12 @@ impl Emulator {
     pub fn new(options: TerminalOptions) -> Self {
         let extras = Extras { options, ..Extras::default() };
         let parser = vt100::Parser::new_with_callbacks(length(options.rows), length(options.columns), 0, extras);
-        Self { parser, raw: Vec::new() }
+        Self { parser, raw: Vec::new(), arrivals: Vec::new() }
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
         self.raw.extend(bytes);
+        self.arrivals.push((self.raw.len(), std::time::Instant::now()));
         self.parser.process(bytes);
     }
 

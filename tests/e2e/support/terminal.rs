@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use regex::Regex;
@@ -128,6 +128,21 @@ impl Terminal {
     #[track_caller]
     pub fn expect_that(&self, condition: impl FnMut(&Screen) -> bool) -> Screen {
         self.wait_for("met the condition", condition)
+    }
+
+    /// For benchmarks: waits until a rare mark is written after `since`, and gives the very moment.
+    #[track_caller]
+    pub fn written_at(&self, mark: char, since: Instant) -> Instant {
+        let (mark, mut searched) = (regex::bytes::Regex::new(&regex::escape(&mark.to_string())).unwrap(), None);
+        let found = poll(4 * PATIENCE, || {
+            let emulator = lock(&self.emulator);
+            let earlier = emulator.arrivals[..emulator.arrivals.partition_point(|(_, at)| *at < since)].last();
+            let from =
+                searched.replace(emulator.raw.len().saturating_sub(3)).unwrap_or(0).max(earlier.map_or(0, |it| it.0));
+            let end = mark.find_at(&emulator.raw, from)?.end();
+            Some(emulator.arrivals[emulator.arrivals.partition_point(|(length, _)| *length < end)].1)
+        });
+        found.unwrap_or_else(|| panic!("{mark} was never written:\n{}", self.screen()))
     }
 
     pub fn screen(&self) -> Screen {
