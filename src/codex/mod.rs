@@ -2,6 +2,7 @@
 
 pub mod account;
 mod address;
+pub mod background;
 mod client;
 mod disk;
 mod driver;
@@ -14,6 +15,7 @@ pub mod lookup;
 mod machine;
 mod recorder;
 mod server;
+mod survey;
 
 pub use address::Address;
 pub use client::{Client, Received};
@@ -23,6 +25,7 @@ pub use headless::Headless;
 pub use launch::{Launch, Lifetime};
 pub use machine::Machine;
 pub use server::{Attachment, Server};
+pub use survey::{Summary, Survey};
 
 /// Whether the process that left a claim in the store is still there.
 pub fn is_alive(process: u32) -> bool {
