@@ -141,6 +141,15 @@ impl Conversation {
         self.turn.is_some()
             || self.outbox.is_busy()
             || self.queue_is_flowing()
+            || self.goal_goes_on()
             || self.agents.iter().any(|agent| agent.working)
+    }
+
+    /// Between a goal's turns the thread is idle for a moment, and Codex is about to start the next.
+    fn goal_goes_on(&self) -> bool {
+        self.phase == Phase::Ready
+            && self.goal.as_ref().is_some_and(|goal| goal.is_active())
+            && self.settings.as_ref().is_some_and(|settings| !settings.is_planning())
+            && self.last_turn.as_ref().is_some_and(|turn| turn.status == TurnStatus::Completed)
     }
 }
