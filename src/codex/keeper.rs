@@ -15,7 +15,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::sleep;
 
 use super::launch::detached;
-use super::{Driver, Headless, Host, Machine, Server};
+use super::{Driver, Headless, Host, Machine, Server, background};
 use crate::conversation::{Conversation, Options, Phase, Target};
 use crate::protocol::{Notification, Thread};
 
@@ -54,7 +54,9 @@ pub async fn keep(machine: Machine, folder: PathBuf) -> Result<()> {
         }
         sleep(START_POLL).await;
     }
-    let mut keeper = Keeper { threads: Headless::new(Driver::new(machine, Host::Keep(server.clone()))), server };
+    let _says_it_is_awake = server.awake_lock();
+    let threads = Headless::new(Driver::new(machine, Host::Keep(server.clone())));
+    let mut keeper = Keeper { server, threads, worked: Vec::new() };
     let outcome = keeper.tend().await;
     keeper.threads.finish().await;
     if !keeper.server.answers() {
@@ -66,19 +68,20 @@ pub async fn keep(machine: Machine, folder: PathBuf) -> Result<()> {
 struct Keeper {
     server: Server,
     threads: Headless,
+    /// The followed threads that were found working.
+    worked: Vec<String>,
 }
 
 impl Keeper {
     async fn tend(&mut self) -> Result<()> {
         let client = self.threads.driver.client();
-        for thread in client.loaded_threads().await? {
-            self.follow(&thread);
-        }
+        // Even an idle thread may be between two turns of its queue.
+        client.loaded_threads().await?.iter().for_each(|thread| self.follow(thread));
         let mut alone: Option<JoinHandle<io::Result<File>>> = None;
         // Set while Codex works on something that no conversation here follows, until some status changes.
         let mut is_waiting_for_news = false;
         loop {
-            self.threads.close_where(|conversation| !needs_keeping(conversation));
+            self.let_go();
             if self.threads.is_empty() && alone.is_none() && !is_waiting_for_news {
                 let server = self.server.clone();
                 alone = Some(spawn_blocking(move || server.wait_until_alone()));
@@ -88,13 +91,13 @@ impl Keeper {
                 news = self.threads.step() => if let Some(Notification::StatusChanged { thread_id, status }) = news {
                     is_waiting_for_news = false;
                     if status.is_active() && !self.threads.follows(&thread_id) {
-                        client.loaded_threads().await?.iter().filter(|it| it.status.is_active()).for_each(|it| self.follow(it));
+                        client.loaded_threads().await?.iter().filter(|it| it.id == thread_id).for_each(|it| self.follow(it));
                     }
                 },
                 Some(lock) = async { Some(alone.as_mut()?.await) } => {
                     alone = None;
                     let _keeps_clients_out = lock??;
-                    is_waiting_for_news = client.loaded_threads().await?.iter().any(|thread| thread.status.is_active());
+                    is_waiting_for_news = client.loaded_threads().await?.iter().any(is_working);
                     if self.threads.is_empty() && !is_waiting_for_news {
                         return self.server.retire(&client).await;
                     }
@@ -106,10 +109,24 @@ impl Keeper {
     /// A sub-agent is followed through its parent, whose policy it shares.
     fn follow(&mut self, thread: &Thread) {
         let id = thread.parent_thread_id.as_ref().unwrap_or(&thread.id);
-        if !self.threads.follows(id) {
+        if !thread.ephemeral && !self.threads.follows(id) {
             self.threads.open(Options::new(Target::Resume(id.clone()), thread.cwd.clone()));
+            self.worked.extend(thread.status.is_active().then(|| id.clone()));
         }
     }
+
+    /// Leaves the threads that have finished, and keeps them in `quire ls` for a while.
+    fn let_go(&mut self) {
+        self.threads.close_where(|conversation| !needs_keeping(conversation));
+        for thread in self.worked.extract_if(.., |thread| !self.threads.follows(thread)) {
+            background::remember(self.threads.driver.machine(), &thread);
+        }
+    }
+}
+
+/// Nobody can come back to a side question, so one that waits for an approval would wait for ever.
+fn is_working(thread: &Thread) -> bool {
+    thread.status.is_active() && !thread.ephemeral
 }
 
 fn needs_keeping(conversation: &Conversation) -> bool {

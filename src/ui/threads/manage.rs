@@ -1,7 +1,7 @@
 //! Naming, archiving and deleting a thread.
 
 use super::strip::label;
-use super::tabs;
+use super::{overview, tabs};
 use crate::conversation::{ConversationId, Level};
 use crate::protocol::RenameThread;
 use crate::protocol::management::{ArchiveThread, DeleteThread};
@@ -45,8 +45,9 @@ pub fn archive(app: &mut App, _: &str) {
 pub fn end(app: &mut App, id: ConversationId) {
     let Some(thread_id) = saved_thread(app, id, "archive") else { return };
     app.tab_by_id(id).into_iter().for_each(|tab| tab.conversation.interrupt());
-    app.call_for(id, ArchiveThread { thread_id }, move |app, outcome| match outcome {
+    app.call_for(id, ArchiveThread { thread_id: thread_id.clone() }, move |app, outcome| match outcome {
         Ok(_) => {
+            overview::archived(app, &thread_id);
             tabs::remove(app, id);
             app.flash(Level::Info, "Archived. /resume lists it among the archived threads.");
         }

@@ -1,6 +1,7 @@
 //! Opening, closing and going between tabs.
 
 use crate::conversation::{ConversationId, Level, Message, State, Target};
+use crate::jobs::threads::LeaveToKeeper;
 use crate::protocol::RenameThread;
 use crate::ui::widgets::{Dialog, Item, Picker};
 use crate::ui::{App, lifecycle};
@@ -40,7 +41,10 @@ pub fn close(app: &mut App, _: &str) {
     let dialog = if conversation.is_busy() {
         let body = "Work that is left running goes on out of sight, and an approval waits. /threads comes back to it.";
         Dialog::new("This thread is still working", body)
-            .choice("Leave it running", move |app| remove(app, id))
+            .choice("Leave it running", move |app| {
+                leave_to_keeper(app, id);
+                remove(app, id);
+            })
             .choice("Stop it", move |app| stop_and_remove(app, id))
             .choice("Keep the tab", |_| {})
     } else {
@@ -51,8 +55,19 @@ pub fn close(app: &mut App, _: &str) {
     app.open(dialog);
 }
 
+pub fn leave_to_keeper(app: &mut App, id: ConversationId) {
+    let Some(thread) = app.tab_by_id(id).and_then(|tab| tab.conversation.thread_id().map(str::to_owned)) else {
+        return;
+    };
+    app.job(LeaveToKeeper(thread), |app, outcome| {
+        if let Err(error) = outcome {
+            app.flash(Level::Warning, format!("Out of sight, its queue and Quire's rules will wait: {error:#}"));
+        }
+    });
+}
+
 /// What was queued goes back to the draft, which is kept with the thread.
-fn stop_and_remove(app: &mut App, id: ConversationId) {
+pub fn stop_and_remove(app: &mut App, id: ConversationId) {
     let Some(tab) = app.tab_by_id(id) else { return };
     tab.conversation.interrupt();
     app.threads.closing.push(id);
