@@ -52,7 +52,7 @@ pub use state::{State, Why};
 pub use transcript::{Seq, Transcript};
 pub use turn::{ActiveTurn, EndedTurn, TurnKind};
 
-use crate::protocol::{Call, Done, Goal, Item, Notification, Reply, Thread, ThreadSettings, TokenUsage};
+use crate::protocol::{Call, Done, Goal, Item, Notification, Reply, Thread, ThreadSettings, ThreadStatus, TokenUsage};
 
 /// Tells conversations apart, also before Codex has given them a thread.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -235,6 +235,7 @@ impl Conversation {
             Notification::SkillsChanged {} => self.load_skills(),
             Notification::AccountUpdated {} => self.read_account(),
             Notification::RateLimitsUpdated { rate_limits } => self.limits_updated(rate_limits),
+            Notification::StatusChanged { status: ThreadStatus::NotLoaded, .. } => self.opening.is_stale = false,
             // A final error comes again with the end of its turn.
             Notification::Error { .. }
             | Notification::StatusChanged { .. }

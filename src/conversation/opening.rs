@@ -116,6 +116,8 @@ pub(super) struct Opening {
     pub unknown_folder: bool,
     /// The thread is on disk. One with no turn is not, and cannot be resumed.
     pub saved: bool,
+    /// Codex was asked to load the thread afresh, and has not unloaded it.
+    pub is_stale: bool,
     /// Configuration warnings, held back until it is clear that they still apply.
     warnings: Vec<String>,
     crashes: Vec<Instant>,
@@ -143,9 +145,15 @@ impl Conversation {
         if std::mem::take(&mut self.opening.joined) {
             self.picks.access = self.access().unwrap_or_default();
         }
+        self.opening.is_stale = self.is_saved();
         self.leave();
         self.enter(Phase::Opening);
         self.open();
+    }
+
+    /// Whether the last [`Self::reload`] has come to nothing, so far.
+    pub fn is_stale(&self) -> bool {
+        self.opening.is_stale
     }
 
     pub fn decide_trust(&mut self, trust: bool) {
@@ -209,6 +217,7 @@ impl Conversation {
         let outcome = match step {
             OpeningStep::ReadThread => reply.decode().map(|ThreadResponse { thread }| {
                 self.opening.joined = thread.status != ThreadStatus::NotLoaded && !self.is_forking();
+                self.opening.is_stale &= self.opening.joined;
                 self.thread = Some(thread);
                 match self.opening.joined || self.is_forking() {
                     true => self.read_config(),
@@ -321,6 +330,7 @@ impl Conversation {
         let earlier = self.settings.replace(settings);
         self.picks.before_restart = self.picks.before_restart.take().or(earlier);
         self.opening.saved = source.is_some();
+        self.opening.joined |= self.opening.is_stale;
         if !self.opening.joined {
             self.grants.clear();
         }

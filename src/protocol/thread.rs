@@ -63,6 +63,8 @@ pub struct ThreadSetup {
     pub model_provider: Option<String>,
     pub sandbox: Option<SandboxMode>,
     pub runtime_workspace_roots: Option<Vec<PathBuf>>,
+    /// Even an empty table is an override, for which Codex loads an idle live thread afresh.
+    #[serde(skip_serializing_if = "Map::is_empty")]
     pub config: Map<String, Value>,
 }
 
