@@ -51,6 +51,14 @@ impl Conversation {
         }
     }
 
+    /// Rejects a request that no person has seen, and lets the turn go on.
+    pub fn reject_unattended(&mut self, id: &RequestId) {
+        let Some(request) = self.requests().find(|request| request.id == *id) else { return };
+        let (reply, verdict) = (request.reply(&Answer::Decline), request.verdict(&Answer::Decline));
+        self.settle(id, if verdict == Verdict::Rejected { Verdict::Unattended } else { verdict });
+        self.effect(Effect::Answer(id.clone(), reply));
+    }
+
     /// Rejects a request and tells the agent what to do instead.
     pub fn reject_with(&mut self, id: &RequestId, words: Message) {
         let Some(request) = self.requests().find(|request| request.id == *id) else { return self.send(words) };

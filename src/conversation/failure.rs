@@ -33,6 +33,7 @@ impl Failure {
             (Some("internalServerError" | "serverOverloaded" | "rateLimitExceeded"), _)
             | (_, Some(408 | 429 | 500..)) => FailureKind::Passing,
             _ if error.message.contains("stream disconnected") => FailureKind::Passing,
+            _ if error.message.starts_with("Connection failed") => FailureKind::Passing,
             _ => FailureKind::Other,
         };
         Self { kind, cause: one_line(&error.message) }

@@ -46,6 +46,8 @@ pub enum Verdict {
     Rejected,
     /// The second try of a patch was rejected, after the first had failed part of the way.
     RejectedRetry,
+    /// Rejected by a run, which has nobody to ask.
+    Unattended,
     SafeList,
     EditRule,
     Reviewing,
@@ -57,7 +59,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::Rejected | Self::RejectedRetry | Self::Reviewer { approved: false, .. })
+        matches!(self, Self::Rejected | Self::RejectedRetry | Self::Unattended | Self::Reviewer { approved: false, .. })
     }
 
     pub fn label(&self) -> &'static str {
@@ -65,6 +67,7 @@ impl Verdict {
             Self::Approved => "approved by you",
             Self::Rejected => "rejected by you",
             Self::RejectedRetry => "rejected by you, but may be partly applied",
+            Self::Unattended => "rejected, with nobody to ask",
             Self::SafeList => "allowed as read-only",
             Self::EditRule => "allowed as a project edit",
             Self::Reviewing => "with the reviewer",
