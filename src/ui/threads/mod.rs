@@ -9,6 +9,7 @@ mod strip;
 mod tabs;
 mod worktree;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use attention::focus_changed;
@@ -16,6 +17,7 @@ pub use strip::tab_strip;
 
 use super::App;
 use super::commands::Command;
+use super::widgets::{Item, Picker};
 use crate::conversation::{ConversationId, Phase, Signal};
 
 pub const COMMANDS: &[Command] = &[
@@ -54,8 +56,8 @@ pub struct State {
     attention: attention::Attention,
     /// The tabs that close once their work has stopped.
     closing: Vec<ConversationId>,
-    /// The tabs in which Codex still honours a grant that has been revoked.
-    stale: Vec<ConversationId>,
+    /// The tabs in which Codex still honours a grant that has been revoked, with the reloads tried so far.
+    stale: HashMap<ConversationId, u8>,
     overview: overview::Overview,
     processes: processes::Processes,
     folder_shown: PathBuf,
@@ -77,4 +79,14 @@ pub fn follow_states(app: &mut App) {
     rules::follow(app);
     worktree::follow(app);
     attention::follow(app);
+}
+
+/// Keeps an open picker current. The chosen row stays chosen wherever it moves, since a key may be about to end it.
+fn refill<T: Clone + PartialEq + 'static>(app: &mut App, items: fn(&App) -> Vec<Item<T>>) {
+    app.with_layer(|picker: &mut Picker<T>, app| {
+        let chosen = picker.list.chosen().cloned();
+        picker.set_items(items(app));
+        let position = picker.list.values().position(|value| Some(value) == chosen.as_ref());
+        position.into_iter().for_each(|position| picker.list.choose(position));
+    });
 }

@@ -35,8 +35,7 @@ enum Listed {
 pub fn open(app: &mut App, _: &str) {
     let mut picker = Picker::new("Threads", items(app), show)
         .action("enter", "open or answer", |picker, app| {
-            picker.list.chosen().cloned().into_iter().for_each(|listed| show(app, listed));
-            Outcome::Close
+            picker.list.chosen().cloned().map(|listed| show(app, listed)).map_or(Outcome::Stay, |()| Outcome::Close)
         })
         .action("ctrl-x", "end", |picker, app| {
             picker.list.chosen().cloned().into_iter().for_each(|listed| confirm_end(app, listed));
@@ -70,12 +69,7 @@ pub fn follow(app: &mut App) {
     for id in app.threads.overview.ending.extract_if(.., |id| !is_opening(id)).collect::<Vec<_>>() {
         manage::end(app, id);
     }
-    app.with_layer(|picker: &mut Picker<Listed>, app| {
-        let chosen = picker.list.chosen().cloned();
-        picker.set_items(items(app));
-        let position = picker.list.values().position(|listed| Some(listed) == chosen.as_ref());
-        position.into_iter().for_each(|position| picker.list.choose(position));
-    });
+    super::refill(app, items);
 }
 
 fn items(app: &App) -> Vec<Item<Listed>> {

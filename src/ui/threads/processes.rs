@@ -56,12 +56,7 @@ fn ask_codex(app: &mut App) {
 }
 
 pub fn follow(app: &mut App) {
-    app.with_layer(|picker: &mut Picker<Running>, app| {
-        let chosen = picker.list.chosen().cloned();
-        picker.set_items(items(app));
-        let position = picker.list.values().position(|running| Some(running) == chosen.as_ref());
-        position.into_iter().for_each(|position| picker.list.choose(position));
-    });
+    super::refill(app, items);
 }
 
 fn commands(conversation: &Conversation) -> impl Iterator<Item = (&str, &Command)> {

@@ -2,8 +2,6 @@
 //!
 //! Codex reads its rules when it loads a thread, and never again. So revoking also loads each tab afresh.
 
-use std::time::Duration;
-
 use serde_json::{Map, Value};
 
 use crate::conversation::{ConversationId, Level, Phase};
@@ -11,10 +9,11 @@ use crate::jobs::threads::{ReadRules, RevokeRule, Rule};
 use crate::protocol::{ConfigEdit, Merge, ReadConfig, WriteConfig};
 use crate::text::{self, Ink, Row};
 use crate::ui::App;
+use crate::ui::tab::Tab;
 use crate::ui::widgets::{Dialog, Item, Picker, short_path};
 
-/// A keeper that followed the turn leaves within this. While it listens, Codex would not load the thread afresh.
-const KEEPER_LEAVES_WITHIN: Duration = Duration::from_millis(300);
+/// Codex reloads no thread that another client follows, and a keeper takes a moment to leave a turn that has ended.
+const MOST_RELOADS: u8 = 5;
 
 #[derive(Clone)]
 enum Grant {
@@ -66,10 +65,7 @@ fn show(app: &mut App, rules: Vec<Rule>, tools: Vec<Vec<String>>) {
     let grants = own.chain(rules.into_iter().map(Grant::Rule)).chain(tools.into_iter().map(Grant::Tool));
     let items = grants.map(|grant| Item::new(grant.clone(), grant.label()).tail(grant.kind())).collect();
     let explain = |grant: &Grant, app: &mut App, width| Row::of(grant.effect(app), Ink::Muted).wrapped(width);
-    let picker = Picker::new("What runs unasked", items, confirm).action("enter", "revoke", |picker, app| {
-        picker.list.chosen().cloned().into_iter().for_each(|grant| confirm(app, grant));
-        crate::ui::layer::Outcome::Close
-    });
+    let picker = Picker::new("What runs unasked: choose one to revoke it", items, confirm);
     app.open(picker.when_empty("There is no such grant.").preview(3, explain));
 }
 
@@ -163,25 +159,32 @@ fn reload_later(app: &mut App, tabs: Vec<ConversationId>) {
         let Some(conversation) = app.tab_by_id(id).map(|tab| &mut tab.conversation) else { continue };
         if conversation.is_aside() || conversation.parent().is_some() {
             conversation.notice(Level::Warning, "A revoked grant still holds in this tab.");
-        } else if conversation.is_busy() || conversation.phase() == &Phase::Opening {
+            continue;
+        } else if conversation.is_busy() {
             conversation.notice(Level::Warning, "A revoked grant holds here until the running work ends.");
-            app.threads.stale.push(id);
-        } else if conversation.phase() == &Phase::Ready {
-            conversation.reload();
         }
+        app.threads.stale.insert(id, 0);
     }
 }
 
-/// Loads afresh the tabs that were working when a grant was revoked.
+/// Loads the stale tabs afresh, each as soon as it is idle. What is sent meanwhile waits.
 pub fn follow(app: &mut App) {
-    let is_idle = |app: &App, id| {
-        app.tabs.iter().any(|it| it.id == id && !it.conversation.is_busy() && it.conversation.phase() == &Phase::Ready)
-    };
-    for id in std::mem::take(&mut app.threads.stale) {
-        if is_idle(app, id) {
-            app.after(KEEPER_LEAVES_WITHIN, move |app| reload_later(app, vec![id]));
-        } else {
-            app.threads.stale.push(id);
+    app.threads.stale.retain(|id, tries| {
+        let Some(Tab { conversation, .. }) = app.tabs.iter_mut().find(|tab| tab.id == *id) else { return false };
+        if conversation.phase() != &Phase::Ready {
+            return true;
+        } else if *tries > 0 && !conversation.is_stale() {
+            return false;
+        } else if *tries == MOST_RELOADS {
+            let problem = "The revoked grant still holds in this thread, since it is open elsewhere too. It ends \
+                when the thread is closed everywhere.";
+            conversation.notice(Level::Warning, problem);
+            return false;
         }
-    }
+        if !conversation.is_busy() {
+            conversation.reload();
+            *tries += 1;
+        }
+        true
+    });
 }

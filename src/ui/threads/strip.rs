@@ -8,21 +8,24 @@ use crate::ui::App;
 use crate::ui::tab::Tab;
 
 /// The widths that titles are cut to, tried in turn until the strip fits: the active tab's, and any other's.
-const TITLE_WIDTHS: [(usize, usize); 6] = [(32, 24), (24, 16), (16, 12), (14, 8), (14, 0), (0, 0)];
+const TITLE_WIDTHS: [(usize, usize); 5] = [(32, 24), (24, 16), (16, 12), (14, 8), ONLY_NUMBERS];
+const ONLY_NUMBERS: (usize, usize) = (14, 0);
+/// A number with a space on each side.
+const NARROWEST_TAB: usize = 3;
 
 pub fn tab_strip(app: &App, width: usize) -> Row {
-    if app.tabs.len() == 1 {
+    let all = app.tabs.len();
+    if all == 1 {
         return Row::of(app.tab().title().unwrap_or_default(), Ink::Muted).truncated(width);
     }
-    let all = 0..app.tabs.len();
-    let (with_title, without) = TITLE_WIDTHS.split_at(TITLE_WIDTHS.len() - 1);
-    let whole = with_title.iter().map(|&widths| strip(app, all.clone(), widths));
-    let around_active = (1..all.end).rev().map(|count| {
-        let start = app.active.saturating_sub(count / 2).min(all.end - count);
-        strip(app, start..start + count, with_title[with_title.len() - 1])
+    let most = width / NARROWEST_TAB;
+    let whole = TITLE_WIDTHS.into_iter().filter(|_| all <= most).map(|widths| strip(app, 0..all, widths));
+    let around_active = (1..all.min(most)).rev().map(|count| {
+        let start = app.active.saturating_sub(count / 2).min(all - count);
+        strip(app, start..start + count, ONLY_NUMBERS)
     });
     let fitting = whole.chain(around_active).find(|row| row.width() <= width);
-    fitting.unwrap_or_else(|| strip(app, app.active..app.active + 1, without[0]).truncated(width))
+    fitting.unwrap_or_else(|| tab(app, app.active, 0).truncated(width))
 }
 
 fn strip(app: &App, shown: Range<usize>, (active_width, other_width): (usize, usize)) -> Row {
