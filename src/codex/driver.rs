@@ -136,6 +136,13 @@ impl Driver {
             Effect::Answer(request, result) => {
                 self.link_of(id).into_iter().for_each(|link| link.client.answer(request.clone(), result.clone()))
             }
+            Effect::Wake(delay, alarm) => {
+                let sender = self.sender.clone();
+                tokio::spawn(async move {
+                    tokio::time::sleep(delay).await;
+                    let _ = sender.send(Arrival::Input(Input::Conversation(id, Event::Woken(alarm))));
+                });
+            }
             Effect::Checkpoint { thread, cwd, step } => {
                 self.recorder.record(id, thread, shares_files.then_some(cwd), step)
             }
@@ -249,7 +256,7 @@ impl Driver {
         let (link, receive) = self.new_link();
         let (client, launched) = match &self.host {
             Host::Launch(launch) => match launch.start(&self.machine) {
-                Ok(launched) => (Client::start(launched.dial(), receive), Some(launched)),
+                Ok(launched) => (Client::start(launch.dial_signed_in(&launched), receive), Some(launched)),
                 Err(error) => (Client::start(async { Err(error) }, receive), None),
             },
             Host::Remote(address) => {

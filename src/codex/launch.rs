@@ -66,6 +66,9 @@ impl Launch {
         let mut command = Command::new(&self.executable);
         command.arg("app-server").arg("--listen").arg(listen).args(["-c", UNLOAD_AFTER]);
         command.args(self.overrides.iter().flat_map(|setting| ["-c", setting]));
+        for variable in self.hidden_variables(&machine.folders().codex_home) {
+            command.env_remove(variable);
+        }
         command.current_dir(&self.cwd).envs(self.environment.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(server.folder().join("log"))?);
         let mut codex =

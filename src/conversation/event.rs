@@ -1,10 +1,11 @@
 //! What goes into a conversation, and what comes out.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use super::account::AccountStep;
+use super::account::{AccountStep, Alarm};
 use super::agents::AgentStep;
 use super::history::HistoryStep;
 use super::opening::OpeningStep;
@@ -18,6 +19,7 @@ pub enum Event {
     Notified(Notification),
     Requested(RequestId, ServerRequest),
     Replied(Step, Reply),
+    Woken(Alarm),
     Connected,
     Disconnected {
         reason: String,
@@ -47,6 +49,8 @@ pub enum Effect {
     Follow(String),
     Call(Call, Step),
     Answer(RequestId, Value),
+    /// Deliver [`Event::Woken`] after this long.
+    Wake(Duration, Alarm),
     Disk(DiskTask),
     Checkpoint {
         thread: String,
@@ -171,6 +175,10 @@ pub enum Signal {
     Reviewed(String),
     FilesRecorded,
     SignInNeeded,
+    /// The sign-in that was needed has come, from here or from elsewhere.
+    SignedIn,
+    /// A usage limit has stopped the thread, and the time of its reset is known.
+    LimitReached,
 }
 
 impl Event {

@@ -14,6 +14,7 @@ mod form;
 mod hidden_calls;
 mod history;
 mod items;
+mod limits;
 mod message;
 mod note;
 mod opening;
@@ -40,6 +41,7 @@ pub use event::{Checkpoint, DiskTask, Effect, Event, PathFacts, Signal, Step};
 pub use failure::{Failure, FailureKind};
 pub use form::{Field, FieldKind, FieldOption};
 pub use history::{HistoryPage, stored_entries};
+pub use limits::{Limits, time_until};
 pub use message::Message;
 pub use note::{Note, Verdict};
 pub use opening::{Options, Phase, Target, Trust, overlay};
@@ -67,6 +69,7 @@ pub struct Conversation {
     picks: settings::Picks,
     catalog: Catalog,
     account: Account,
+    limits: Limits,
     transcript: Transcript,
     history: history::History,
     /// Items that have started and not completed. Codex forgets those that never do.
@@ -99,6 +102,7 @@ impl Conversation {
             picks: settings::Picks::default(),
             catalog: Catalog::default(),
             account: Account::default(),
+            limits: Limits::default(),
             transcript: Transcript::default(),
             history: history::History::default(),
             open_items: HashMap::new(),
@@ -127,6 +131,7 @@ impl Conversation {
             Event::Notified(notification) => self.notified(notification),
             Event::Requested(id, request) => self.requested(id, request),
             Event::Replied(step, reply) => self.replied(step, reply),
+            Event::Woken(alarm) => self.woken(alarm),
             Event::Connected => self.connected(),
             Event::Disconnected { reason, was_up } => self.disconnected(reason, was_up),
             Event::Located(project_roots) => self.located(project_roots),
@@ -233,7 +238,8 @@ impl Conversation {
             Notification::Warning { message, .. } => self.notice(Level::Warning, &message),
             Notification::ConfigWarning { summary, details } => self.config_warning(summary, details),
             Notification::SkillsChanged {} => self.load_skills(),
-            Notification::AccountUpdated {} => self.read_account(),
+            Notification::AccountUpdated {} => self.account_updated(),
+            Notification::FileChanged { watch_id } => self.file_changed(&watch_id),
             Notification::RateLimitsUpdated { rate_limits } => self.limits_updated(rate_limits),
             Notification::StatusChanged { status: ThreadStatus::NotLoaded, .. } => self.opening.is_stale = false,
             // A final error comes again with the end of its turn.

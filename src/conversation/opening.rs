@@ -148,7 +148,7 @@ impl Conversation {
         self.opening.is_stale = self.is_saved();
         self.leave();
         self.enter(Phase::Opening);
-        self.open();
+        self.read_config();
     }
 
     /// Whether the last [`Self::reload`] has come to nothing, so far.
@@ -349,6 +349,7 @@ impl Conversation {
         for warning in std::mem::take(&mut self.opening.warnings) {
             self.notice(Level::Warning, &warning);
         }
+        self.limit_wait_for_account();
         self.pump();
         self.resume_queue();
         self.join_agents();

@@ -86,6 +86,9 @@ impl Conversation {
         {
             self.checkpoint(Checkpoint::Warm);
         }
+        if matches!(action, Action::Send(_)) {
+            self.reload_login_before_sending();
+        }
         self.outbox.waiting.push_back(action);
         match self.phase {
             Phase::HeldElsewhere | Phase::Closed(_) => self.give_back_unsent(),

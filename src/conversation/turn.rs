@@ -131,6 +131,13 @@ impl Conversation {
         let (kind, stop) = active.map_or((TurnKind::Model, None), |active| (active.kind, active.stop));
         if let (Some(Stop::Hopeless(cause)), TurnStatus::Interrupted) = (&stop, status) {
             (status, error) = (TurnStatus::Failed, Some(cause.clone()));
+        }
+        let lost_race = error.take_if(|error| self.lost_refresh_race(error)).is_some();
+        if lost_race {
+            status = TurnStatus::Interrupted;
+        }
+        if let Some(cause) = error.as_mut().filter(|error| Failure::of(error).kind == FailureKind::SignIn) {
+            *cause = self.name_refuser(cause);
             let note = Note { id: FAILURE.into(), kept: Some(Kept::Failure(cause.clone())), ..Note::default() };
             self.disk(DiskTask::SaveNote { turn: turn.id.clone(), note: Box::new(note) });
         }
@@ -149,10 +156,14 @@ impl Conversation {
         }
         self.last_turn = Some(ended.clone());
         self.after_turn(&ended, matches!(stop, Some(Stop::ByUser)));
-        if ended.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::SignIn) {
-            self.signal(Signal::SignInNeeded);
+        self.account_after_turn(&ended, lost_race);
+        if kind != TurnKind::Shell {
+            self.limits_after_turn();
         }
-        self.signal(Signal::TurnEnded(ended));
+        // The work goes on in a turn of its own, whose end is the one that an owner waits for.
+        if !lost_race {
+            self.signal(Signal::TurnEnded(ended));
+        }
     }
 
     /// Ends the running turn when Codex is no longer there to say how it ended.

@@ -73,6 +73,8 @@ pub enum Notification {
     ConfigWarning { summary: String, details: Option<String> },
     #[serde(rename = "skills/changed")]
     SkillsChanged {},
+    #[serde(rename = "fs/changed")]
+    FileChanged { watch_id: String },
     #[serde(rename = "account/updated")]
     AccountUpdated {},
     #[serde(rename = "account/login/completed")]
@@ -117,6 +119,7 @@ impl Notification {
             Self::McpLoginCompleted { .. }
             | Self::ConfigWarning { .. }
             | Self::SkillsChanged {}
+            | Self::FileChanged { .. }
             | Self::AccountUpdated {}
             | Self::LoginCompleted { .. }
             | Self::RateLimitsUpdated { .. } => None,

@@ -26,7 +26,11 @@ pub fn pending_rows(app: &App, width: usize) -> Vec<Row> {
         .unechoed()
         .iter()
         .map(|message| (label(message), if is_steering { "at the next step" } else { "sending" }));
-    let when = if conversation.turn().is_some() { "after this" } else { "sending" };
+    let when = match conversation.turn() {
+        Some(_) => "after this",
+        None if conversation.account().needs_sign_in() => "after signing in",
+        None => "sending",
+    };
     let waiting = conversation.waiting().filter_map(|action| match action {
         Action::Send(message) | Action::Queue(message) => {
             (!message.is_empty() && !is_queued(message)).then(|| (label(message), when))
