@@ -31,14 +31,7 @@ pub struct RolloutPlace {
     pub path: Option<PathBuf>,
 }
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ArchiveThread {
-    pub thread_id: String,
-}
-
 methods! {
     RevertThread => "thread/revert" -> Done;
     LocateRollout => "thread/read" -> RolloutResponse;
-    ArchiveThread => "thread/archive" -> Done;
 }

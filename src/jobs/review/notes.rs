@@ -18,7 +18,9 @@ use crate::workspace::resolve;
 const NOTE: &str = "review-note";
 const SEEN: &str = "review-seen";
 /// A longer range is quoted by its start and its end.
-pub const MOST_QUOTED_LINES: usize = 40;
+const MOST_QUOTED_LINES: usize = 40;
+/// Enough to know a line by, where a minified one would fill the message.
+const MOST_QUOTED_BYTES: usize = 500;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Note {
@@ -77,6 +79,9 @@ impl Place {
 pub fn abridged(mut quote: Vec<String>) -> Vec<String> {
     if quote.len() > MOST_QUOTED_LINES {
         quote.splice(MOST_QUOTED_LINES / 2..quote.len() - MOST_QUOTED_LINES / 2, [" …".to_owned()]);
+    }
+    for line in quote.iter_mut().filter(|line| line.len() > MOST_QUOTED_BYTES) {
+        line.replace_range(line.floor_char_boundary(MOST_QUOTED_BYTES).., "…");
     }
     quote
 }

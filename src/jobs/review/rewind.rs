@@ -8,7 +8,8 @@ use super::{Prompt, Subject, turns_of, unrecorded};
 use crate::codex::{Machine, is_alive};
 use crate::conversation::Message;
 use crate::jobs::{Job, wait_for};
-use crate::protocol::review::{ArchiveThread, LocateRollout, RevertThread};
+use crate::protocol::management::ArchiveThread;
+use crate::protocol::review::{LocateRollout, RevertThread};
 use crate::protocol::{TurnStatus, UnarchiveThread};
 use crate::text;
 use crate::workspace::{

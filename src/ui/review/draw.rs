@@ -35,7 +35,7 @@ impl ReviewScreen {
         canvas.rows(divider, std::iter::repeat(&Row::of("│", Ink::Border)));
 
         let right = Rect { x: divider.right(), width: body.right() - divider.right(), ..body };
-        let look = Look { split: self.split, pattern: self.finding.as_ref().map(|finding| &finding.pattern) };
+        let look = Look { split: self.split, pattern: self.found.as_ref().map(|found| &found.pattern) };
         let Some((file, pane)) = &mut self.shown else { return self.draw_emptiness(right, canvas) };
         let details = details(file, pane).wrapped(right.width.saturating_sub(3).into());
         let details: Vec<Row> =
@@ -83,12 +83,10 @@ impl ReviewScreen {
     fn last_rule(&self, width: u16, divider: Option<u16>) -> Row {
         let not_shown = match self.changes.as_ref().map(|changes| changes.not_shown.as_slice()) {
             Some([one]) => Row::of(format!(" ! Not shown: {one} "), Ink::Warning),
-            Some([first, more @ ..]) => {
-                Row::of(format!(" ! Not shown: {} and {first} ", text::count(more.len(), "other")), Ink::Warning)
-            }
+            Some(all @ [first, ..]) => Row::of(format!(" ! {} not shown, such as {first} ", all.len()), Ink::Warning),
             _ => Row::new(),
         };
-        let right = self.finding.as_ref().map(|it| Row::of(format!(" {} ", it.label()), Ink::Text)).unwrap_or_default();
+        let right = self.found.as_ref().map(|it| Row::of(format!(" {} ", it.label()), Ink::Text)).unwrap_or_default();
         let left = not_shown.truncated(usize::from(width).saturating_sub(right.width()));
         let (start, end) = (cells(left.width()), width.saturating_sub(cells(right.width())));
         let divider = divider.and_then(|at| at.checked_sub(start)).map(|at| (at, "┴"));

@@ -1,6 +1,6 @@
 //! The list of files, under their folders.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ratatui::layout::{Position, Rect};
@@ -70,10 +70,10 @@ impl Files {
     pub fn set(&mut self, changes: &[ChangedFile], marks: &Marks) {
         let chosen = self.current().map(|file| file.path.clone());
         self.all = changes.iter().map(|it| Listed { path: it.path.clone(), change: Some(it.clone()) }).collect();
-        let mut names: HashSet<String> = self.all.iter().map(Listed::name).collect();
-        let noted = marks.notes.iter().map(|note| &note.place.path).filter(|path| names.insert((*path).clone()));
-        self.all.extend(noted.map(|path| Listed { path: path.into(), change: None }));
-        self.all.sort_by(|a, b| (a.folder(), &a.path).cmp(&(b.folder(), &b.path)));
+        let noted: BTreeSet<&str> = marks.notes.iter().map(|note| note.place.path.as_str()).collect();
+        let unchanged = noted.into_iter().filter(|name| !changes.iter().any(|it| it.path.to_string_lossy() == *name));
+        self.all.extend(unchanged.map(|name| Listed { path: name.into(), change: None }));
+        self.all.sort_by_cached_key(|file| file.folder().as_os_str().to_owned());
         self.rows.clear();
         let mut folder = Path::new("");
         for (index, file) in self.all.iter().enumerate() {

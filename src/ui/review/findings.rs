@@ -85,7 +85,8 @@ fn start(app: &mut App, target: ReviewTarget) {
     app.conversation().act(Action::Review(target));
 }
 
-pub fn keep(app: &mut App, id: ConversationId, review: String) {
+pub fn keep(app: &mut App, id: ConversationId) {
+    let Some((_, review)) = app.review.unkept.extract_if(.., |(tab, _)| *tab == id).last() else { return };
     with_subject(app, id, move |app, subject| {
         app.job(SaveFindings(subject, review), move |app, count| {
             let said = match told(app, "keep the findings", count).unwrap_or(0) {

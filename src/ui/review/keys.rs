@@ -65,8 +65,13 @@ impl Layer for ReviewScreen {
         }
         if is_leaving {
             let drops_something = is_cancel(key)
-                && (self.pane().and_then(|pane| pane.anchor.take()).is_some() || self.finding.take().is_some());
+                && (self.pane().and_then(|pane| pane.anchor.take()).is_some() || self.found.take().is_some());
             return if drops_something { Outcome::Stay } else { Outcome::Close };
+        }
+        // What is reverted leaves some scopes, so a key that is held down would go on to the next hunk.
+        let is_held = self.last_key.replace(key) == Some(key) && app.keyboard.is_repeat();
+        if is_held && matches!(key.code, KeyCode::Char('x' | 'X')) {
+            return Outcome::Stay;
         }
         let is_pressed = |name: &&str| Key::parse(name).is_ok_and(|bound| bound == Key::from(key));
         if let Some((_, _, run)) = BINDINGS.iter().find(|(keys, ..)| keys.iter().any(is_pressed)) {
@@ -118,7 +123,7 @@ impl Layer for ReviewScreen {
             (true, "?", "keys"),
             (true, "Esc", "back"),
             (self.comments().next().is_some(), "S", "send"),
-            (self.finding.is_some(), "n N", "match"),
+            (self.found.is_some(), "n N", "match"),
             (is_on_gap, "Enter", "expand"),
             (has_note(Author::Codex), "a", "adopt"),
             (pane.is_some(), "c", if has_note(Author::User) { "edit" } else { "comment" }),

@@ -39,18 +39,24 @@ pub const COMMANDS: &[Command] = &[
 pub struct State {
     /// The changes that a tab's Codex was last asked to review, where `/diff` opens next.
     reviewed: Option<(ConversationId, Selection)>,
+    /// The texts of reviews, until their turns end and nothing more of them can follow in the transcript.
+    unkept: Vec<(ConversationId, String)>,
     /// Rewinds that are done, until their thread is open again.
     untold: Vec<(ConversationId, Report)>,
 }
 
 pub fn signalled(app: &mut App, id: ConversationId, signal: &Signal) {
     match signal {
-        Signal::Reviewed(review) => findings::keep(app, id, review.clone()),
+        Signal::Reviewed(review) => app.review.unkept.push((id, review.clone())),
+        Signal::TurnEnded(_) => {
+            findings::keep(app, id);
+            app.with_layer(ReviewScreen::refresh);
+        }
         Signal::Phase if app.tab_by_id(id).is_some_and(|tab| *tab.conversation.phase() == Phase::Ready) => {
             rewind::tell(app, id);
             rewind::tell_if_cut_short(app, id);
         }
-        Signal::TurnStarted | Signal::TurnEnded(_) | Signal::FilesRecorded | Signal::Cleared => {
+        Signal::TurnStarted | Signal::FilesRecorded | Signal::Cleared => {
             app.with_layer(ReviewScreen::refresh);
         }
         _ => {}

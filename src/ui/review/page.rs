@@ -44,8 +44,8 @@ impl Page<'_> {
         let is_change = |line: &usize| matches!(pane.diff.line(*line).kind, LineKind::Added | LineKind::Removed);
         if let Some(line) = pane.lines_of(piece).find(is_change).filter(|&line| self.is_gone(line)) {
             rows.iter_mut().for_each(fade);
-            if !line.checked_sub(1).as_ref().is_some_and(is_change) {
-                rows.insert(0, Row::new().with_right(Row::of("↶ reverted", Ink::Warning), width));
+            if let Some(first) = rows.first_mut().filter(|_| !line.checked_sub(1).as_ref().is_some_and(is_change)) {
+                *first = std::mem::take(first).with_right(Row::of("reverted ", Ink::Warning), width);
             }
         }
         rows

@@ -15,7 +15,7 @@ use crate::text::{self, Ink, Row};
 use crate::ui::App;
 use crate::ui::layer::{Layer, Outcome};
 use crate::ui::transcript::{dotted, line_totals};
-use crate::ui::widgets::{Canvas, Hints, Sheet, cells, choice_rows, is_cancel, is_plain};
+use crate::ui::widgets::{Canvas, Hints, Sheet, cells, choice_rows, is_cancel, is_ctrl, is_plain};
 use crate::workspace::{Action, LastRewind, PlannedFile, RewindPlan, Sides};
 
 const REACHES: [(Reach, &str); 3] =
@@ -176,8 +176,8 @@ impl PreviewScreen {
 impl Layer for PreviewScreen {
     fn key(&mut self, key: KeyEvent, app: &mut App) -> Outcome {
         match (key.code, &mut self.work) {
+            _ if self.is_working && !is_ctrl(key, 'c') => {}
             _ if is_cancel(key) => return Outcome::Close,
-            _ if self.is_working => {}
             (KeyCode::Left | KeyCode::BackTab, Work::Rewind(_, reach)) => {
                 *reach = (*reach + REACHES.len() - 1) % REACHES.len()
             }

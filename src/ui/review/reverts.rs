@@ -18,10 +18,7 @@ impl ReviewScreen {
 
     pub fn revert(&mut self, app: &mut App, hunk: Option<Hunk>) {
         let file = self.shown.as_ref().and_then(|(file, _)| file.change.clone());
-        // What is reverted leaves some scopes, so a key that is held down would go on to the next.
-        let Some((review, file)) = self.review().cloned().zip(file).filter(|_| !app.keyboard.is_repeat()) else {
-            return;
-        };
+        let Some((review, file)) = self.review().cloned().zip(file) else { return };
         let done =
             format!("Reverted {}{}. u undoes it.", if hunk.is_some() { "a hunk of " } else { "" }, file.path.display());
         self.is_occupied = true;

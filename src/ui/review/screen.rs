@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyEvent};
 
 use super::files::{Files, Listed};
 use super::pane::Pane;
-use super::search::Finding;
+use super::search::Found;
 use super::{told, with_subject};
 use crate::conversation::ConversationId;
 use crate::jobs::Job;
@@ -34,11 +34,12 @@ pub struct ReviewScreen {
     /// The file on the screen, which is the chosen one as soon as that has been read.
     pub shown: Option<(Listed, Pane)>,
     pub landing: Landing,
-    pub finding: Option<Finding>,
+    pub found: Option<Found>,
     pub split: Option<bool>,
     pub shows_files: bool,
     /// What was typed before the screen was ready for it.
     pub typed_ahead: Vec<Event>,
+    pub last_key: Option<KeyEvent>,
     /// A revert or a search is under way, which the next key may depend on.
     pub is_occupied: bool,
     listing: Progress,
@@ -92,10 +93,11 @@ impl ReviewScreen {
                 files: Files::default(),
                 shown: None,
                 landing,
-                finding: None,
+                found: None,
                 split: None,
                 shows_files: true,
                 typed_ahead: Vec::new(),
+                last_key: None,
                 is_occupied: false,
                 listing: Progress::Idle,
                 reading: Progress::Idle,
@@ -136,7 +138,7 @@ impl ReviewScreen {
     }
 
     pub fn select(&mut self, app: &mut App, selection: Selection) {
-        (self.selection, self.changes, self.shown, self.finding) = (selection, None, None, None);
+        (self.selection, self.changes, self.shown, self.found) = (selection, None, None, None);
         self.files = Files::default();
         self.refresh(app);
     }
@@ -164,12 +166,14 @@ impl ReviewScreen {
         let selection = self.selection.clone();
         self.job(app, ListChanges(self.subject.clone(), selection.clone()), move |screen, app, changes| {
             if selection == screen.selection {
-                let files = |changes: &Changes| changes.review.as_ref().ok().map(|review| review.files.clone());
-                let is_news = screen.changes.as_ref().is_some_and(|earlier| files(earlier) != files(&changes));
+                let (earlier, now) = (screen.review().map(|it| &it.files), changes.review.as_ref().map(|it| &it.files));
+                let is_news = earlier != now.ok() || earlier.is_none();
                 screen.changes = Some(changes);
-                screen.list_files(app);
                 if is_news {
+                    screen.list_files(app);
                     screen.search_again(app);
+                } else {
+                    screen.read_file(app);
                 }
             }
             if screen.listing.ends_outdated() {

@@ -8,14 +8,14 @@ use crate::jobs::review::changes::{Match, Search};
 use crate::ui::App;
 use crate::ui::widgets::Prompt;
 
-pub struct Finding {
+pub struct Found {
     pub pattern: Regex,
     query: String,
     matches: Vec<Match>,
     current: usize,
 }
 
-impl Finding {
+impl Found {
     pub fn label(&self) -> String {
         match self.matches.len() {
             0 => format!("“{:.30}” no match", self.query),
@@ -32,7 +32,7 @@ impl ReviewScreen {
             let pattern = RegexBuilder::new(&regex::escape(&query)).case_insensitive(is_any_case).build();
             let pattern = pattern.map_err(|_| "That is too long to search for.")?;
             app.with_layer(|screen: &mut Self, app| match query.is_empty() {
-                true => screen.finding = None,
+                true => screen.found = None,
                 false => screen.search(app, query, pattern, true),
             });
             Ok(())
@@ -41,7 +41,7 @@ impl ReviewScreen {
 
     /// Brings the matches up to date, and leaves the cursor alone.
     pub fn search_again(&mut self, app: &mut App) {
-        if let Some(Finding { query, pattern, .. }) = &self.finding {
+        if let Some(Found { query, pattern, .. }) = &self.found {
             self.search(app, query.clone(), pattern.clone(), false);
         }
     }
@@ -55,24 +55,24 @@ impl ReviewScreen {
             if is_new {
                 let here = screen.files.current().map(|file| &file.path);
                 let current = matches.iter().position(|found| Some(&found.path) == here).unwrap_or(0);
-                (screen.finding, screen.is_occupied) = (Some(Finding { pattern, query, matches, current }), false);
+                (screen.found, screen.is_occupied) = (Some(Found { pattern, query, matches, current }), false);
                 screen.show_match(app);
-            } else if let Some(finding) = screen.finding.as_mut().filter(|finding| finding.query == query) {
-                finding.current = finding.current.min(matches.len().saturating_sub(1));
-                finding.matches = matches;
+            } else if let Some(found) = screen.found.as_mut().filter(|found| found.query == query) {
+                found.current = found.current.min(matches.len().saturating_sub(1));
+                found.matches = matches;
             }
         });
     }
 
     pub fn go_to_match(&mut self, app: &mut App, is_forward: bool) {
-        let Some(finding) = &mut self.finding else { return self.go_to_hunk(app, is_forward) };
-        let count = finding.matches.len().max(1);
-        finding.current = (finding.current + if is_forward { 1 } else { count - 1 }) % count;
+        let Some(found) = &mut self.found else { return self.go_to_hunk(app, is_forward) };
+        let count = found.matches.len().max(1);
+        found.current = (found.current + if is_forward { 1 } else { count - 1 }) % count;
         self.show_match(app);
     }
 
     fn show_match(&mut self, app: &mut App) {
-        if let Some(found) = self.finding.as_ref().and_then(|finding| finding.matches.get(finding.current)) {
+        if let Some(found) = self.found.as_ref().and_then(|found| found.matches.get(found.current)) {
             self.choose(app, self.files.position(&found.path), Landing::Line(found.side, found.number));
         }
     }
