@@ -1,5 +1,11 @@
 //! Runs with no screen, and their records.
 
+mod input;
+mod report;
+mod run;
+mod runs;
+mod tail;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -8,8 +14,16 @@ use clap::Subcommand;
 use super::Context;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Do one task with no screen, and print the answer
+    Run(Box<run::Arguments>),
+    /// List the records of runs, or show one
+    Runs(runs::Arguments),
+}
 
-pub async fn run(_: &Context, command: Command) -> Result<ExitCode> {
-    match command {}
+pub async fn run(context: &Context, command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(arguments) => run::run(context, *arguments).await,
+        Command::Runs(arguments) => runs::run(context, &arguments),
+    }
 }
