@@ -12,7 +12,6 @@ const LEFT_OUT: &[(&str, &str)] = &[
     ("presets", "Save a prompt as a skill and call it with /NAME, or find it again with Ctrl+R."),
     ("rc", "Run `codex remote-control`."),
     ("recap", "Ask for a summary in /side, which leaves this thread as it is."),
-    ("subagents", "Their work and their requests appear in this thread."),
     ("title", "The terminal's title shows the thread and its state. /footer changes the footer."),
     ("tui", "Quire is always full screen. /mouse hands selection to the terminal, and /export saves the thread."),
     ("voice", "Use your system's dictation, or `codex`."),

@@ -10,7 +10,7 @@ use crate::ui::App;
 use crate::ui::layer::Outcome;
 use crate::ui::widgets::{Item, Picker};
 
-const ABOUT_ROWS: usize = 4;
+const ABOUT_ROWS: usize = 3;
 
 /// `about` gives the paragraphs that stand under the list.
 pub fn list<T: Clone + 'static>(

@@ -76,7 +76,10 @@ fn description(name: &str) -> &'static str {
         "colour-blind" => "Blue against orange, not green against red",
         "terminal" => "The terminal's own 16 colours",
         "monochrome" => "No colour",
-        _ if name.ends_with("light") => "For a light terminal",
+        "light" => "Cool greys and one blue, on a light terminal",
+        "ember-light" | "high-contrast-light" | "colour-blind-light" | "terminal-light" => {
+            "Its twin for a light terminal"
+        }
         _ => "Your own",
     }
 }
