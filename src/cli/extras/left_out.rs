@@ -5,19 +5,27 @@ use clap::{CommandFactory, Parser};
 
 use crate::cli::Cli;
 
-/// They manage Codex itself. Without this list, one of them would be sent to the model as a prompt.
-const CODEX_COMMANDS: &[&str] = &[
-    "app-server",
-    "debug",
-    "exec-server",
-    "features",
-    "mcp",
-    "migrate-nfs-db",
-    "migrate-rollouts",
-    "plugin",
-    "remote-control",
-    "sandbox",
-    "update",
+/// Without this list, one of them would be sent to the model as a prompt. `None` is for those that only `codex` does.
+const COMMANDS: &[(&str, Option<&str>)] = &[
+    ("agents", Some("Run `quire ls`, or use /threads.")),
+    ("app-server", None),
+    ("archive", Some("Run `quire end THREAD`, or use /archive.")),
+    ("debug", None),
+    ("delete", Some("Use /delete, or run `codex delete`.")),
+    ("exec", Some("Run `quire run`.")),
+    ("exec-server", None),
+    ("features", None),
+    ("fork", Some("Run `quire resume`, and then use /fork.")),
+    ("mcp", None),
+    ("migrate-nfs-db", None),
+    ("migrate-rollouts", None),
+    ("plugin", None),
+    ("queue", Some("Run `quire send --queue THREAD MESSAGE`.")),
+    ("remote-control", None),
+    ("review", Some("Use /review, or run `codex review`.")),
+    ("sandbox", None),
+    ("unarchive", Some("Run `quire resume THREAD`, which unarchives it.")),
+    ("update", None),
 ];
 
 const FLAGS: &[(&str, &str)] = &[
@@ -36,8 +44,8 @@ pub fn parse() -> Cli {
         Cli::command().error(ErrorKind::UnknownArgument, format!("Quire leaves out `{name}`. {instead}")).exit()
     };
     let first = std::env::args_os().nth(1).unwrap_or_default();
-    if let Some(name) = CODEX_COMMANDS.iter().find(|name| first == **name) {
-        refuse(name, &format!("Run `codex {name}`; Quire shares Codex's home."));
+    if let Some((name, instead)) = COMMANDS.iter().find(|(name, _)| first == *name) {
+        refuse(name, instead.unwrap_or(&format!("Run `codex {name}`; Quire shares Codex's home.")));
     }
     Cli::try_parse().unwrap_or_else(|error| {
         let given = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
@@ -46,4 +54,19 @@ pub fn parse() -> Cli {
             None => error.exit(),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_out_is_in_the_manual_and_hides_nothing_of_quires() {
+        let (manual, cli) = (include_str!("../../../docs/from-codex.md"), Cli::command());
+        for name in COMMANDS.iter().map(|(name, _)| name).chain(FLAGS.iter().map(|(flag, _)| flag)) {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
+            assert!(cli.find_subcommand(name).is_none(), "{name}");
+            assert!(cli.get_arguments().all(|it| it.get_long() != Some(name.trim_start_matches('-'))), "{name}");
+        }
+    }
 }

@@ -23,3 +23,25 @@ pub fn left_out(name: &str) -> Option<String> {
     let (name, instead) = LEFT_OUT.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
     Some(format!("Quire leaves out /{name}. {instead}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ui::commands;
+
+    /// Those of Codex 0.177.4, with their aliases.
+    const STOCK: &str = "model fast presets ide permissions keymap vim experimental approve memories skills import \
+        hooks review rename new archive delete resume fork worktree init compact config recap plan voice goal agents \
+        side btw copy export raw tui diff mention status daemon rc warnings cd pwd title statusline theme pets mcp \
+        logout exit quit feedback ps stop clear subagents";
+
+    #[test]
+    fn each_stock_command_either_works_or_is_left_out_and_is_in_the_manual() {
+        let manual = include_str!("../../../docs/from-codex.md");
+        let works = |name: &str| commands::named(name).is_some_and(|command| !command.is_key_only);
+        let wrong = STOCK
+            .split(' ')
+            .filter(|name| works(name) == left_out(name).is_some() || !manual.contains(&format!("`/{name}`")));
+        assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+    }
+}

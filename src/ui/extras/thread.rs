@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::conversation::{ConversationId, Level, Message, Policy};
 use crate::jobs::extras::files::{Exists, FindFolder};
-use crate::protocol::{SandboxMode, UpdateSettings};
+use crate::protocol::{ReadConfig, SandboxMode, UpdateSettings};
 use crate::ui::widgets::{Dialog, confirm_unless_held, short_path};
 use crate::ui::{App, lifecycle};
 
+const PERMISSION_SETTINGS: [&str; 4] =
+    ["sandbox_mode", "sandbox_workspace_write", "default_permissions", "permissions"];
 const GUIDE: &str = "AGENTS.md";
 const WRITE_GUIDE: &str = "Write an AGENTS.md in this folder: a short guide for whoever works here next. Read the \
     project first. Say how it is laid out, how to build, test and lint it, and which conventions its code and \
@@ -63,14 +65,27 @@ pub fn cd(app: &mut App, path: &str) {
     }
     app.job(FindFolder { typed: path.to_owned(), cwd: cwd.clone() }, move |app, folder| match folder {
         Err(problem) => app.flash(Level::Warning, format!("{problem:#}")),
-        Ok(folder) => {
-            let sandbox = app.tab().conversation.access().and_then(|access| access.sandbox);
-            if sandbox == Some(SandboxMode::WorkspaceWrite) && !is_plainly_inside(&folder, &cwd) {
-                ask_about_writing(app, folder);
-            } else {
-                move_to(app, id, folder, None);
+        Ok(folder) => match app.tab().conversation.access().and_then(|access| access.sandbox) {
+            Some(SandboxMode::WorkspaceWrite) => move_sandbox(app, id, cwd, folder),
+            _ => move_to(app, id, folder, None),
+        },
+    });
+}
+
+/// The workspace sandbox's root moves with the thread, and a resume takes that sandbox from the folder's settings.
+fn move_sandbox(app: &mut App, id: ConversationId, from: PathBuf, to: PathBuf) {
+    app.call(ReadConfig { cwd: Some(from.clone()) }, move |app, here| {
+        app.call(ReadConfig { cwd: Some(to.clone()) }, move |app, there| match here.and_then(|it| Ok((it, there?))) {
+            Err(error) => app.flash(Level::Error, format!("Codex cannot read the folder's settings: {error}")),
+            Ok((here, there)) => {
+                let is_alike = PERMISSION_SETTINGS.iter().all(|key| here.config.get(*key) == there.config.get(*key));
+                if is_alike && is_plainly_inside(&to, &from) {
+                    move_to(app, id, to, None);
+                } else {
+                    ask_about_moving(app, id, to, is_alike);
+                }
             }
-        }
+        });
     });
 }
 
@@ -88,18 +103,23 @@ fn is_plainly_inside(folder: &Path, cwd: &Path) -> bool {
     folder.strip_prefix(cwd).is_ok_and(|rest| !rest.iter().any(|name| name.as_encoded_bytes().starts_with(b".")))
 }
 
-/// The sandbox's writable root moves with the folder.
-fn ask_about_writing(app: &mut App, folder: PathBuf) {
-    let (id, shown) = (app.tab().id, short_path(&folder, None, &app.setup.folders.home));
-    let body = format!("{shown}\nThis thread may write in its folder, so moving it would let Codex write there.");
+fn ask_about_moving(app: &mut App, id: ConversationId, folder: PathBuf, has_same_settings: bool) {
+    let why = match has_same_settings {
+        true => "This thread may write in its folder, so moving it would let Codex write there.",
+        false => "Codex's settings give that folder other permissions. To work under them, start a thread there.",
+    };
+    let body = format!("{}\n{why}", short_path(&folder, None, &app.setup.folders.home));
     let mut dialog = Dialog::new("Move this thread?", &body).choice("Stay", |_| {});
     if app.tab().conversation.allows(Policy::ReadOnly) {
         let folder = folder.clone();
         dialog = dialog.choice("Move, read only", move |app| move_to(app, id, folder, Some(Policy::ReadOnly)));
     }
-    app.open(dialog.choice("Move, and let it write", move |app| {
-        confirm_unless_held(app, move |app| move_to(app, id, folder, None));
-    }));
+    if has_same_settings {
+        dialog = dialog.choice("Move, and let it write", move |app| {
+            confirm_unless_held(app, move |app| move_to(app, id, folder, None));
+        });
+    }
+    app.open(dialog);
 }
 
 fn move_to(app: &mut App, id: ConversationId, folder: PathBuf, policy: Option<Policy>) {

@@ -66,6 +66,14 @@ fn cd_asks_about_a_link_that_leads_out_and_about_a_protected_folder() {
 }
 
 #[test]
+fn cd_takes_no_wider_sandbox_from_a_folders_own_settings() {
+    let (scene, terminal) = beside_an_unknown_folder();
+    scene.write("src/.codex/config.toml", "sandbox_mode = 'danger-full-access'");
+    let screen = terminal.submit("/cd src").expect_question("other permissions");
+    assert!(screen.contains("Move, read only") && !screen.contains("let it write"));
+}
+
+#[test]
 fn init_asks_for_a_guide_and_asks_first_if_there_is_one() {
     let scene = Scene::new();
     scene.model.on("Write an AGENTS.md", [patch("*** Add File: AGENTS.md\n+Run make."), say("Written.")]);

@@ -45,7 +45,7 @@ fn a_goal_goes_on_by_itself_until_it_is_met_and_each_turn_has_a_checkpoint() {
     terminal.submit("/goal tidy up").expect("Goal active");
     gate.open();
     terminal.expect_idle("All tidy.");
-    terminal.submit("/goal").expect("complete").mask(r"Tokens +(\S+)").snapshot("goal");
+    terminal.submit("/goal").expect_regex("State +complete").mask(r"Tokens +(\S+)").snapshot("goal");
     close(&terminal);
     assert!(scene.model.requests()[2].mentions("Continue working toward the active thread goal"));
     let thread = terminal.quit();
