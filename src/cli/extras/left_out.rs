@@ -66,7 +66,8 @@ mod tests {
         for name in COMMANDS.iter().map(|(name, _)| name).chain(FLAGS.iter().map(|(flag, _)| flag)) {
             assert!(manual.contains(&format!("`{name}`")), "{name}");
             assert!(cli.find_subcommand(name).is_none(), "{name}");
-            assert!(cli.get_arguments().all(|it| it.get_long() != Some(name.trim_start_matches('-'))), "{name}");
+            let long = name.strip_prefix("--").unwrap_or_default();
+            assert!(cli.get_arguments().all(|it| it.get_long() != Some(long)), "{name}");
         }
     }
 }

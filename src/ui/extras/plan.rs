@@ -1,5 +1,7 @@
 //! Plan mode, and the step that accepts a plan.
 
+use std::time::Duration;
+
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
@@ -10,6 +12,8 @@ use crate::ui::layer::{Layer, Outcome};
 use crate::ui::widgets::{Canvas, Dialog, Hints, confirm_unless_held};
 
 const GO_AHEAD: &str = "Implement the plan.";
+/// Longer than it takes to tell whether a key was held.
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(300);
 
 /// With a message, it plans that; without, it switches the mode.
 pub fn plan(app: &mut App, message: &str) {
@@ -65,6 +69,8 @@ impl PlanStep {
                 app.conversation().set_planning(false);
                 super::send(app, Message::new(GO_AHEAD));
             });
+            // It is dropped again at once, unless the Enter turned out to be held.
+            app.after(ASK_AGAIN_AFTER, move |app| app.extras.unanswered_plans.push(id));
         };
         let policy = app.tab().conversation.access().map(|access| access.label()).unwrap_or_default();
         let dialog = Dialog::new("Carry out this plan?", "Or type what should change in it.")

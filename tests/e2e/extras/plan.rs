@@ -45,6 +45,14 @@ fn typing_never_accepts_a_plan_even_with_that_choice_marked() {
 }
 
 #[test]
+fn an_enter_in_a_burst_of_keys_accepts_nothing_and_the_question_comes_back() {
+    let (scene, terminal) = proposed();
+    terminal.press(Key::DOWN).expect("❯ Carry it out");
+    terminal.send_bytes("\rmore").expect("❯ Keep planning");
+    assert!(terminal.screen().contains("› more") && scene.model.requests().len() == 1);
+}
+
+#[test]
 fn fast_asks_for_the_priority_tier_until_it_is_switched_off() {
     let scene = Scene::new();
     let terminal = scene.open(&[]);
