@@ -61,6 +61,6 @@ fn fast_asks_for_the_priority_tier_until_it_is_switched_off() {
     assert_eq!(ask(&scene, &terminal, "one").body["service_tier"], "priority");
     terminal.submit("/fast").expect("Fast is off");
     assert!(ask(&scene, &terminal, "two").body["service_tier"].is_null());
-    terminal.submit("/model home-made").expect("Model: home-made");
+    terminal.submit("/model home-made").expect("home-made · Sandboxed");
     terminal.submit("/fast on").expect("home-made has no fast tier");
 }
