@@ -65,14 +65,3 @@ fn expand(typed: &str, cwd: &Path, machine: &Machine) -> PathBuf {
     let path = Path::new(unquoted.unwrap_or(typed));
     path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| machine.folders().home.join(rest))
 }
-
-/// The address comes from a server, so anything but a web page is left unopened.
-pub struct OpenBrowser(pub String);
-
-impl Job for OpenBrowser {
-    type Output = bool;
-
-    fn run(self, _: &Machine) -> bool {
-        ["http://", "https://"].iter().any(|scheme| self.0.starts_with(scheme)) && open::that_detached(&self.0).is_ok()
-    }
-}

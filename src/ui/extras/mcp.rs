@@ -2,7 +2,7 @@
 
 use super::switches;
 use crate::conversation::Level;
-use crate::jobs::extras::files::OpenBrowser;
+use crate::jobs::account::OpenPage;
 use crate::protocol::extras::{ListMcpServers, McpAuth, McpConnection, McpServer, ReloadMcpServers, SignInToMcp};
 use crate::text::{self, Ink, Row};
 use crate::ui::App;
@@ -83,7 +83,7 @@ fn sign_in(app: &mut App, name: String) {
                 let address = started.authorization_url;
                 super::tell(app, id, Level::Info, &format!("Sign in to {name} in your browser: {address}"));
                 if !app.setup.is_over_ssh {
-                    app.job(OpenBrowser(address), |_, _| {});
+                    app.job(OpenPage(address), |_, _| {});
                 }
             }
             Err(error) => signed_in(app, &name, Some(&error.to_string())),
