@@ -106,7 +106,7 @@ fn each_scope_shows_its_own_changes() {
     scene.write("mine.txt", "mine\n");
     let terminal = scene.open(&["resume", &thread]);
     assert!(!terminal.submit("/diff").expect("+ thirty").contains("five"));
-    terminal.type_text("s").expect("against main").mask("just now|\\d+m ago  ?").snapshot("review_scopes");
+    terminal.type_text("s").expect("against main").mask("just now|  \\dm ago").snapshot("review_scopes");
     for (query, title, totals) in [
         ("alpha", "Turn 1 · alpha", "1 file +1 −1"),
         ("whole", "Whole thread · 2 turns", "2 files +3 −2"),
