@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::{Conversation, Effect, EndedTurn, Failure, FailureKind, Level, Phase, Signal, Step, Target};
+use super::{Conversation, Effect, EndedTurn, Failure, FailureKind, Level, Phase, Signal, Step, Target, TurnKind};
 use crate::protocol::account::{
     AccountResponse, ConfigLayers, FileContents, Identity, Provider, ReadAccount, ReadConfigLayers, ReadFile,
     StartLogin, StoredLogin, UnwatchFile, WatchFile,
@@ -33,6 +33,8 @@ pub struct Account {
     login_file: Option<PathBuf>,
     /// The last turn lost a race to refresh the tokens. Losing again means that they are spent.
     has_raced: bool,
+    /// The model's last turn was refused. A `$` command run since, perhaps to sign in, does not change that.
+    was_refused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -262,7 +264,7 @@ impl Conversation {
 
     fn was_refused(&self) -> bool {
         let failure = self.last_turn.as_ref().and_then(|turn| turn.failure.as_ref());
-        failure.is_some_and(|failure| failure.kind == FailureKind::SignIn)
+        self.account.was_refused || failure.is_some_and(|failure| failure.kind == FailureKind::SignIn)
     }
 
     pub(super) fn file_changed(&mut self, watch: &str) {
@@ -308,6 +310,10 @@ impl Conversation {
     }
 
     pub(super) fn account_after_turn(&mut self, ended: &EndedTurn, lost_race: bool) {
+        if ended.kind == TurnKind::Shell {
+            return;
+        }
+        self.account.was_refused = ended.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::SignIn);
         self.account.has_raced = lost_race;
         if lost_race {
             self.notice(Level::Info, "Another Codex renewed the login at the same moment. Going on with that one.");
@@ -316,7 +322,7 @@ impl Conversation {
             self.go_on();
         } else if self.was_refused() {
             self.wait_for_sign_in();
-        } else if ended.kind == super::TurnKind::Model {
+        } else {
             self.stop_waiting();
         }
     }

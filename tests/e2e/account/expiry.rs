@@ -43,6 +43,7 @@ fn expiry_in_a_turn_is_one_failure_and_signing_in_here_goes_on() {
 fn signing_in_again_in_another_terminal_goes_on() {
     let (scene, issuer) = signed_in();
     let quire = expire_in_a_turn(&scene, &issuer);
+    quire.submit("$echo meanwhile | tr a-z A-Z").expect_question("MEANWHILE");
     scene.run(&["login", "--device-auth"]).success();
     expect_work_to_go_on(&scene, &quire);
 }

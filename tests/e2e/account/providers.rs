@@ -77,7 +77,7 @@ fn a_thread_keeps_its_provider_and_each_key_goes_to_its_own_host() {
     quire.submit("second").expect_that(|screen| screen.count("Okay.") == 2 && !screen.contains("Working"));
     quire.quit();
     scene.expect_no_processes();
-    let resumed = scene.quire(&["resume", "--last"]);
+    let resumed = scene.quire(&["resume", "--last", "-c", "model=gpt-5.5"]);
     resumed.expect("second");
     resumed.submit("third");
     gateway.wait_for_request(|request| request.prompt() == "third");

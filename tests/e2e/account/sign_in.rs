@@ -1,5 +1,7 @@
 //! From nothing to a first answer.
 
+use std::sync::{Arc, OnceLock};
+
 use quire::scripted::{Response, run, say};
 
 use super::issuer::{self, EMAIL, TOKEN_MARK, USER_CODE, bearer, signed_in, signed_out};
@@ -23,6 +25,18 @@ fn a_backend_that_fails_is_not_taken_for_being_signed_out() {
     let quire = scene.quire(&["hello"]);
     quire.expect_regex("Done|Failed");
     assert!(!quire.has_written(CARD));
+}
+
+#[test]
+fn a_backend_that_is_slow_to_give_the_limits_does_not_hold_the_first_turn() {
+    let ((scene, _), answered) = (signed_in(), Arc::new(OnceLock::<()>::new()));
+    let released = answered.clone();
+    scene.model.route("GET", "/backend-api/wham/usage", move |_| {
+        released.wait();
+        Response::new(503, "")
+    });
+    scene.quire(&["hello"]).expect("Okay.");
+    answered.set(()).unwrap();
 }
 
 #[test]
