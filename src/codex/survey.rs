@@ -1,11 +1,11 @@
 //! The threads that are live on this machine, each with its state, found without opening any of them.
 
 use std::fs::File;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::join_all;
+use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::{Address, Attachment, Client, Machine, Received, Server};
@@ -18,6 +18,8 @@ use crate::protocol::{
 
 /// One server that hangs must not hide the threads of all the others.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A request that is answered while it is being asked for is never replayed.
+const REPLAY_PATIENCE: Duration = Duration::from_secs(1);
 
 /// While it lives, it keeps the servers from being retired.
 pub struct Survey {
@@ -27,7 +29,7 @@ pub struct Survey {
 
 struct Surveyed {
     client: Client,
-    requests: mpsc::Receiver<(RequestId, ServerRequest)>,
+    requests: watch::Receiver<Vec<(RequestId, ServerRequest)>>,
     threads: Vec<Thread>,
     /// It will stay, and has the same history as a server of this launch would.
     serves_history: bool,
@@ -80,10 +82,10 @@ impl Survey {
 
 impl Surveyed {
     async fn at(address: Address) -> Result<Self, CallError> {
-        let (sender, requests) = mpsc::channel();
+        let (sender, requests) = watch::channel(Vec::new());
         let client = Client::start(async move { address.dial().await }, move |received| {
             if let Received::Request(id, request) = received {
-                let _ = sender.send((id, request));
+                sender.send_modify(|requests| requests.push((id, request)));
             }
         });
         let threads = client.loaded_threads().await?;
@@ -93,15 +95,19 @@ impl Surveyed {
     async fn summaries(&self, machine: &Machine) -> Vec<Summary> {
         let is_waiting = |thread: &&Thread| matches!(&thread.status, ThreadStatus::Active { active_flags } if !active_flags.is_empty());
         let replays = self.threads.iter().filter(is_waiting).map(async |thread| {
-            let _ = self.client.catch_up(&thread.id).await;
-            let _ = self.client.catch_up(&thread.id).await;
+            // Only the request itself tells an approval from a form.
+            if self.client.catch_up(&thread.id).await.is_ok() {
+                let is_replayed =
+                    |all: &Vec<(_, ServerRequest)>| all.iter().any(|it| it.1.origin().thread_id == thread.id);
+                let _ = timeout(REPLAY_PATIENCE, self.requests.clone().wait_for(is_replayed)).await;
+            }
         });
         let own = self.threads.iter().filter(|thread| thread.parent_thread_id.is_none() && !thread.ephemeral);
         let turns = own.map(|thread| Summary::of_last_turn(machine, &self.client, thread.clone()));
         let (_, summaries, sign_in) =
             tokio::join!(join_all(replays), join_all(turns), self.client.call(ReadAuthStatus {}));
         let needs_sign_in = sign_in.is_ok_and(|status| status.needs_sign_in());
-        let requests: Vec<_> = self.requests.try_iter().collect();
+        let requests = self.requests.borrow();
         let complete = |mut summary: Summary| {
             let id = summary.thread.id.clone();
             let is_active = self.threads.iter().any(|it| it.status.is_active() && self.root_of(&it.id) == id);

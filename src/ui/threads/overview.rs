@@ -14,6 +14,8 @@ use crate::ui::widgets::{Dialog, Item, Picker, short_path};
 
 /// Other launches' servers are asked again this often. This launch's tabs need no asking.
 const REFRESH_EVERY: Duration = Duration::from_secs(1);
+/// On a narrower screen the words for a state would leave no room for the title.
+const ROOM_FOR_WORDS: u16 = 60;
 const PREVIEW_ROWS: usize = 5;
 /// More than the preview's rows hold on any screen.
 const PREVIEW_BYTES: usize = 2000;
@@ -37,7 +39,7 @@ pub fn open(app: &mut App, _: &str) {
         .action("enter", "open or answer", |picker, app| {
             picker.list.chosen().cloned().map(|listed| show(app, listed)).map_or(Outcome::Stay, |()| Outcome::Close)
         })
-        .action("ctrl-x", "end", |picker, app| {
+        .action("ctrl-e", "end", |picker, app| {
             picker.list.chosen().cloned().into_iter().for_each(|listed| confirm_end(app, listed));
             Outcome::Stay
         })
@@ -75,7 +77,10 @@ pub fn follow(app: &mut App) {
 fn items(app: &App) -> Vec<Item<Listed>> {
     let item = |listed, title: &str, state: State, id: &str, place: String| {
         let (symbol, ink) = mark(state);
-        let tail = Row::of(format!("{place}  "), Ink::Muted).with(format!("{symbol} {:<20}", state.to_string()), ink);
+        let tail = match app.composer_area.width < ROOM_FOR_WORDS {
+            true => Row::of(symbol, ink),
+            false => Row::of(format!("{place}  "), Ink::Muted).with(format!("{symbol} {:<20}", state.to_string()), ink),
+        };
         Item { tail, ..Item::new(listed, title).keywords(format!("{id} {state}")) }
     };
     let tabs = app.tabs.iter().enumerate().map(|(index, tab)| {
@@ -132,7 +137,7 @@ fn detail(conversation: &Conversation) -> String {
 fn show(app: &mut App, listed: Listed) {
     match listed {
         Listed::Tab(id) => app.active = app.tabs.iter().position(|tab| tab.id == id).unwrap_or(app.active),
-        Listed::Elsewhere(thread) => drop(app.show_thread(&thread)),
+        Listed::Elsewhere(thread) => tabs::visit(app, &thread),
     }
 }
 

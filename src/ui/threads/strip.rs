@@ -25,7 +25,7 @@ pub fn tab_strip(app: &App, width: usize) -> Row {
         strip(app, start..start + count, ONLY_NUMBERS)
     });
     let fitting = whole.chain(around_active).find(|row| row.width() <= width);
-    fitting.unwrap_or_else(|| tab(app, app.active, 0).truncated(width))
+    fitting.unwrap_or_else(|| strip(app, app.active..app.active + 1, (0, 0)).truncated(width))
 }
 
 fn strip(app: &App, shown: Range<usize>, (active_width, other_width): (usize, usize)) -> Row {

@@ -18,7 +18,7 @@ fn it_shows_every_launch_and_opens_answers_and_ends_its_threads() {
     gate.open();
     terminal.expect_regex("report .* ✓ done");
 
-    narrow(&terminal, "index").press(Key::ctrl('x')).choose("End it");
+    narrow(&terminal, "index").press(Key::ctrl('e')).choose("End it");
     terminal.expect_that(|screen| screen.contains("Nothing matches.") && screen.contains("Archived."));
     let ended = listed(&scene, &["--all"]).into_iter().find(|it| it["name"] == "index").unwrap();
     assert_eq!((&ended["state"], &ended["archived"]), (&json!("stopped"), &json!(true)));
@@ -28,5 +28,18 @@ fn it_shows_every_launch_and_opens_answers_and_ends_its_threads() {
     narrow(&terminal, "publish").press(Key::ENTER).choose("Yes, once");
     terminal.expect_idle("Published.");
     assert!(scene.home.join("published").exists());
+    leave(&scene, terminal);
+}
+
+#[test]
+fn opening_another_launchs_thread_leaves_its_model_and_policy_alone() {
+    let scene = Scene::new();
+    scene.model.on("careful", [run("touch made")]);
+    let id = start(&scene, &["careful", "--policy", "ask"]);
+    let terminal = scene.open(&["--yolo", "--model", DIRECT_TOOLS_MODEL]);
+    terminal.press(Key::LEFT).expect("needs-you");
+    narrow(&terminal, "careful").press(Key::ENTER).choose("No, go on without it");
+    assert!(terminal.expect_idle("Okay.").contains("GPT-6-Sol medium · Ask permissions ·"));
+    scene.run(&["wait", &id]).success();
     leave(&scene, terminal);
 }
