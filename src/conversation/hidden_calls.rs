@@ -26,6 +26,15 @@ impl HiddenCalls {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+
+    /// The rest of a slow script's output comes as that of a later call, which waits for it.
+    fn or_awaited(&mut self, call: ToolCall) -> Option<ToolCall> {
+        if call.name != "wait" {
+            return Some(call);
+        }
+        let arguments: Value = serde_json::from_str(&call.input).ok()?;
+        self.0.remove(&format!("cell {}", arguments["cell_id"].as_str()?))
+    }
 }
 
 impl Conversation {
@@ -36,12 +45,15 @@ impl Conversation {
                 self.hidden_calls.0.insert(call_id, ToolCall { name, input, first_entry: self.transcript.range().end });
             }
             RawItem::FunctionCallOutput { call_id, output } => {
-                let Some(call) = self.hidden_calls.0.remove(&call_id) else { return };
-                if self.transcript.find(turn, &call_id).is_none() {
-                    let output = output
-                        .as_str()
-                        .map_or_else(|| content_text(output.as_array().map_or(&[], Vec::as_slice)), str::to_owned);
-                    self.reveal(turn, call_id, &call, &output);
+                let call =
+                    self.hidden_calls.0.remove(&call_id).filter(|_| self.transcript.find(turn, &call_id).is_none());
+                let Some(call) = call.and_then(|call| self.hidden_calls.or_awaited(call)) else { return };
+                let output = output
+                    .as_str()
+                    .map_or_else(|| content_text(output.as_array().map_or(&[], Vec::as_slice)), str::to_owned);
+                match output.strip_prefix("Script running with cell ID ").and_then(|it| it.split_whitespace().next()) {
+                    Some(cell) => drop(self.hidden_calls.0.insert(format!("cell {cell}"), call)),
+                    None => self.reveal(turn, call_id, &call, &output),
                 }
             }
             RawItem::Other => {}
@@ -51,11 +63,12 @@ impl Conversation {
     fn reveal(&mut self, turn: &str, id: String, call: &ToolCall, output: &str) {
         let since: Vec<&Entry> =
             (call.first_entry..self.transcript.range().end).filter_map(|seq| self.transcript.get(seq)).collect();
-        let has_work = since.iter().any(|entry| matches!(entry.body, Body::Command(_) | Body::Patch(_)));
+        let shown = since.iter().filter(|entry| matches!(entry.body, Body::Command(_) | Body::Patch(_))).count();
+        let has_exited = output.contains("Process exited with code");
         let (kept, status) = match call.name.as_str() {
-            _ if output.contains("aborted by user") || output.contains("Script running") => return,
+            _ if output.contains("aborted by user") && !output.contains("Output:\n") => return,
             // A patch in a here-document becomes an item with another id.
-            "exec_command" if has_work && !output.contains("Process exited with code") => return,
+            "exec_command" if shown > 0 && call.input.contains("apply_patch") && !has_exited => return,
             "exec_command" => hidden_command(&id, &call.input, output),
             "apply_patch" => (
                 Kept::Call {
@@ -70,8 +83,8 @@ impl Conversation {
                     since.iter().filter(|entry| matches!(entry.status, Status::Failed | Status::Rejected)).count();
                 let exits = output.matches("\"exit_code\":").count() - output.matches("\"exit_code\":0").count();
                 let failures = exits + usize::from(output.starts_with("Script failed"));
-                let meant_work = call.input.contains("tools.exec_command") || call.input.contains("tools.apply_patch");
-                if failures <= shown_failures && (has_work || !meant_work) {
+                let written = ["tools.exec_command", "tools.apply_patch"].map(|tool| call.input.matches(tool).count());
+                if failures <= shown_failures && shown >= written.iter().sum() {
                     return;
                 }
                 let kept =

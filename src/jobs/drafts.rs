@@ -1,11 +1,13 @@
 //! Drafts and prompt history, which survive even a kill.
 
+use std::fs::{self, File};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use crate::codex::{Machine, is_alive};
+use crate::codex::Machine;
 use crate::conversation::Message;
 pub use crate::store::HistoryKind;
 use crate::store::StoreError;
@@ -36,8 +38,39 @@ pub struct DraftPlace {
 }
 
 impl DraftPlace {
-    fn key(&self) -> String {
-        format!("{}\n{}\n{}", self.home, std::process::id(), self.tab)
+    fn key(&self, machine: &Machine) -> String {
+        format!("{}\n{}\n{}", self.home, writer(machine), self.tab)
+    }
+}
+
+/// This process's name in the store. It holds a lock on a file of that name for as long as it lives, since its process
+/// id may be another's by the next launch, or in a container always the same.
+fn writer(machine: &Machine) -> &'static str {
+    static WRITER: OnceLock<(String, Option<File>)> = OnceLock::new();
+    let (name, _lock) = WRITER.get_or_init(|| {
+        let (name, folder) = (uuid::Uuid::new_v4().to_string(), writers(machine));
+        let lock = || {
+            fs::create_dir_all(&folder).ok()?;
+            // It gets its name only once it is locked, or it could be swept away.
+            let file = tempfile::NamedTempFile::new_in(&machine.folders().state).ok()?;
+            file.as_file().lock().ok()?;
+            file.persist(folder.join(&name)).ok()
+        };
+        let lock = lock();
+        (name, lock)
+    });
+    name
+}
+
+fn writers(machine: &Machine) -> PathBuf {
+    machine.folders().state.join("writers")
+}
+
+fn sweep_writers(machine: &Machine) {
+    for path in fs::read_dir(writers(machine)).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if File::open(&path).is_ok_and(|file| file.try_lock_shared().is_ok()) {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 
@@ -57,12 +90,12 @@ impl Job for SaveDraft {
         let store = machine.store();
         let released = format!("{}\nreleased\n{}", self.place.home, uuid::Uuid::new_v4());
         if !self.draft.is_empty() {
-            store.put(DRAFT, &if self.is_released { released } else { self.place.key() }, &self.draft)?;
+            store.put(DRAFT, &if self.is_released { released } else { self.place.key(machine) }, &self.draft)?;
         }
         if self.draft.is_empty() || self.is_released {
-            store.remove(DRAFT, &self.place.key())?;
+            store.remove(DRAFT, &self.place.key(machine))?;
         }
-        self.moved_from.map_or(Ok(()), |earlier| store.remove(DRAFT, &earlier.key()))
+        self.moved_from.map_or(Ok(()), |earlier| store.remove(DRAFT, &earlier.key(machine)))
     }
 }
 
@@ -75,13 +108,19 @@ impl Job for AdoptDraft {
     fn run(self, machine: &Machine) -> Self::Output {
         let store = machine.store();
         let prefix = format!("{}\n", self.0.home);
-        let is_left =
-            |key: &str| !key[prefix.len()..].split('\n').next().and_then(|pid| pid.parse().ok()).is_some_and(is_alive);
+        sweep_writers(machine);
+        let is_left = |key: &str| {
+            let name = key[prefix.len()..].split('\n').next().unwrap_or_default();
+            name != writer(machine) && !writers(machine).join(name).exists()
+        };
         let Some((key, draft)) = store.list::<Draft>(DRAFT, &prefix)?.into_iter().rfind(|(key, _)| is_left(key)) else {
             return Ok(None);
         };
-        store.put(DRAFT, &self.0.key(), &draft)?;
-        store.remove(DRAFT, &key)?;
+        // It is written before it is taken, so that a kill in between cannot lose it.
+        store.put(DRAFT, &self.0.key(machine), &draft)?;
+        if store.take::<Draft>(DRAFT, &key)?.is_none() {
+            return store.remove(DRAFT, &self.0.key(machine)).map(|()| None);
+        }
         Ok(Some(draft))
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::WalkBuilder;
-use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::Job;
@@ -15,12 +15,15 @@ use crate::codex::Machine;
 /// A larger tree is no project, and walking on would only burn time and memory.
 const MOST_FILES: usize = 500_000;
 const MOST_MATCHES: usize = 50;
+/// Nobody looks through more, and another letter narrows them.
+const MOST_PATHS: usize = 1000;
 
-/// The files and folders that git would not ignore, relative to the folder.
+/// The files and folders that git would not ignore, relative to the folder. They are one text, with NUL after
+/// each, since freeing so many strings would hold up a key.
 pub struct ListFiles(pub PathBuf);
 
 impl Job for ListFiles {
-    type Output = Arc<[String]>;
+    type Output = Arc<str>;
 
     fn run(self, _: &Machine) -> Self::Output {
         let walk = WalkBuilder::new(&self.0)
@@ -30,14 +33,14 @@ impl Job for ListFiles {
             .build();
         let names = walk.flatten().skip(1).filter_map(|entry| {
             let path = entry.path().strip_prefix(&self.0).ok()?.to_str()?;
-            Some(if entry.file_type()?.is_dir() { format!("{path}/") } else { path.to_owned() })
+            Some(if entry.file_type()?.is_dir() { format!("{path}/\0") } else { format!("{path}\0") })
         });
-        names.take(MOST_FILES).collect()
+        names.take(MOST_FILES).collect::<String>().into()
     }
 }
 
 pub struct MatchFiles {
-    pub files: Arc<[String]>,
+    pub files: Arc<str>,
     pub query: String,
 }
 
@@ -45,17 +48,20 @@ impl Job for MatchFiles {
     type Output = Vec<String>;
 
     fn run(self, _: &Machine) -> Self::Output {
-        let pattern = Pattern::parse(&self.query, CaseMatching::Ignore, Normalization::Smart);
+        let pattern = Pattern::new(&self.query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
         let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT.match_paths()), Vec::new());
         let mut rank = |file: &str| pattern.score(Utf32Str::new(file, &mut buffer), &mut matcher);
-        let mut ranked: Vec<_> =
-            self.files.iter().filter_map(|file| Some((Reverse(rank(file)?), file.len(), file))).collect();
+        let mut ranked: Vec<_> = self
+            .files
+            .split_terminator('\0')
+            .filter_map(|file| Some((Reverse(rank(file)?), file.len(), file)))
+            .collect();
         if ranked.len() > MOST_MATCHES {
             ranked.select_nth_unstable(MOST_MATCHES);
             ranked.truncate(MOST_MATCHES);
         }
         ranked.sort_unstable();
-        ranked.into_iter().map(|(.., file)| file.clone()).collect()
+        ranked.into_iter().map(|(.., file)| file.to_owned()).collect()
     }
 }
 
@@ -82,6 +88,7 @@ impl Job for CompletePath {
         });
         let mut completions: Vec<String> = completions.collect();
         completions.sort_unstable();
+        completions.truncate(MOST_PATHS);
         completions
     }
 }

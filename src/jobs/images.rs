@@ -28,14 +28,14 @@ pub fn is_named_like_image(path: &Path) -> bool {
     ImageFormat::from_path(path).is_ok_and(|format| FORMATS.contains(&format))
 }
 
-pub struct CheckImage(pub PathBuf);
+pub struct CheckImages(pub Vec<PathBuf>);
 
-impl Job for CheckImage {
-    type Output = Result<PathBuf>;
+impl Job for CheckImages {
+    type Output = Result<Vec<PathBuf>>;
     const IS_QUICK: bool = true;
 
     fn run(self, _: &Machine) -> Self::Output {
-        check_image(&self.0)
+        self.0.iter().map(|path| check_image(path)).collect()
     }
 }
 

@@ -11,21 +11,30 @@ use crate::config::Background;
 use crate::ui::Event;
 
 /// Over a network, the rest of a sequence can come this long after its escape byte.
-const ESCAPE_PATIENCE: Duration = Duration::from_millis(80);
+const REMOTE_PATIENCE: Duration = Duration::from_millis(80);
+/// Otherwise it has already come: crossterm reads two escape bytes as Esc, and the rest of the second's sequence as text.
+const LOCAL_PATIENCE: Duration = Duration::from_millis(5);
 const LONGEST_SEQUENCE: usize = 64;
-/// The keys of the Russian layout, and the letters that they have on the Latin one.
-const CYRILLIC: (&str, &str) = ("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm");
+/// The letters of other layouts, and those that their keys have on the Latin one: Russian, Ukrainian and Belarusian,
+/// then Greek, Hebrew and Korean.
+const LAYOUTS: [(&str, &str); 4] = [
+    ("йцукенгшщзфывапролдячсмитьіў", "qwertyuiopasdfghjklzxcvbnmso"),
+    ("ςερτυθιοπασδφγηξκλζχψωβνμ", "wertyuiopasdfghjklzxcvbnm"),
+    ("קראטוןםפשדגכעיחלךזסבהנמצ", "ertyuiopasdfghjklzxcvbnm"),
+    ("ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ", "qwertyuiopasdfghjklzxcvbnm"),
+];
 
 pub struct Keys {
     stream: EventStream,
     mender: Mender,
+    patience: Duration,
     escape_until: Instant,
 }
 
 impl Keys {
     pub fn new(is_over_ssh: bool) -> Self {
-        let mender = Mender { holds_escape: is_over_ssh, ..Mender::default() };
-        Self { stream: EventStream::new(), mender, escape_until: Instant::now() }
+        let patience = if is_over_ssh { REMOTE_PATIENCE } else { LOCAL_PATIENCE };
+        Self { stream: EventStream::new(), mender: Mender::default(), patience, escape_until: Instant::now() }
     }
 
     /// Safe to cancel.
@@ -41,7 +50,7 @@ impl Keys {
             match next {
                 None => self.mender.release_escape(),
                 Some(Some(Ok(event))) => {
-                    self.escape_until = Instant::now() + ESCAPE_PATIENCE;
+                    self.escape_until = Instant::now() + self.patience;
                     self.mender.take(event);
                 }
                 Some(_) => return Event::Terminated,
@@ -52,7 +61,6 @@ impl Keys {
 
 #[derive(Default)]
 struct Mender {
-    holds_escape: bool,
     state: State,
     ready: VecDeque<Event>,
 }
@@ -66,18 +74,17 @@ enum State {
     Control(String),
     /// What has followed an escape and `]`: the answer about the background, which arrives as keys.
     Answer(String),
+    /// The answer ended in an escape, whose backslash is still to come.
+    AfterAnswer,
 }
 
 impl Mender {
     fn take(&mut self, event: event::Event) {
-        let event::Event::Key(mut key) = event else {
+        let event::Event::Key(key) = event else {
             self.release_escape();
             return self.ready.push_back(Event::Terminal(event));
         };
-        if let (KeyCode::Char(letter), true) = (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            let latin = CYRILLIC.0.chars().zip(CYRILLIC.1.chars()).find(|(cyrillic, _)| *cyrillic == letter);
-            key.code = latin.map_or(key.code, |(_, latin)| KeyCode::Char(latin));
-        }
+        let key = with_latin_letter(key);
         let typed = key.code.as_char().filter(|_| key.modifiers.difference(KeyModifiers::SHIFT).is_empty());
         self.state = match (std::mem::take(&mut self.state), typed) {
             (State::Escape, Some('[')) => State::Control(String::new()),
@@ -101,15 +108,21 @@ impl Mender {
             }
             (State::Answer(answer), None) if answer.starts_with("11;") => {
                 self.ready.extend(background(&answer).map(Event::Background));
-                State::Plain
+                if key.code == KeyCode::Esc { State::AfterAnswer } else { State::Plain }
             }
+            (State::AfterAnswer, Some('\\')) => State::Plain,
             _ => self.begin(key),
         };
     }
 
     fn begin(&mut self, key: KeyEvent) -> State {
         match key.code {
-            KeyCode::Esc if self.holds_escape => State::Escape,
+            // This is how tmux passes on two quick presses.
+            KeyCode::Esc if key.modifiers == KeyModifiers::ALT => {
+                self.give(KeyCode::Esc.into());
+                self.give(KeyCode::Esc.into())
+            }
+            KeyCode::Esc => State::Escape,
             KeyCode::Char(']') if key.modifiers == KeyModifiers::ALT => State::Answer(String::new()),
             _ => self.give(key),
         }
@@ -125,6 +138,14 @@ impl Mender {
             self.state = self.give(KeyCode::Esc.into());
         }
     }
+}
+
+/// A shortcut belongs to the key, whatever the layout. Ctrl and Alt together may be AltGr, which types.
+fn with_latin_letter(key: KeyEvent) -> KeyEvent {
+    let is_shortcut = matches!(key.modifiers - KeyModifiers::SHIFT, KeyModifiers::CONTROL | KeyModifiers::ALT);
+    let mut letters = LAYOUTS.iter().flat_map(|(own, latin)| own.chars().zip(latin.chars()));
+    let latin = key.code.as_char().filter(|_| is_shortcut).and_then(|typed| letters.find(|(own, _)| *own == typed));
+    KeyEvent { code: latin.map_or(key.code, |(_, latin)| KeyCode::Char(latin)), ..key }
 }
 
 /// Only the wheel and the arrows are recovered. Any other split sequence is dropped, and types nothing.

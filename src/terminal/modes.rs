@@ -1,11 +1,11 @@
 //! The terminal's modes: switched on for Quire, and put back on every way out.
 
 use std::io::{self, Write};
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock};
 
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
-use rustix::termios::{QueueSelector, tcflush};
+use rustix::termios::{OptionalActions, QueueSelector, Termios, tcflush, tcgetattr, tcsetattr};
 
 /// Each mode with the sequence that undoes it. A terminal ignores those that it lacks, so nothing is probed.
 const MODES: [(&str, &str); 6] = [
@@ -14,7 +14,7 @@ const MODES: [(&str, &str); 6] = [
     ("\x1b[?7l", "\x1b[?7h"),       // no wrapping, should a character be wider here than Quire thinks
     ("\x1b[?2004h", "\x1b[?2004l"), // bracketed paste
     ("\x1b[?1004h", "\x1b[?1004l"), // focus reports
-    ("\x1b[>1u", "\x1b[<u"),        // kitty's keyboard protocol, which tells Shift+Enter from Enter
+    ("\x1b[>5u", "\x1b[<u"),        // kitty's keyboard protocol, which tells Shift+Enter from Enter, with shifted keys
 ];
 /// tmux speaks xterm's extended keys in place of kitty's.
 const EXTENDED_KEYS: (&str, &str) = ("\x1b[>4;1m", "\x1b[>4m");
@@ -24,9 +24,12 @@ pub const MOUSE: (&str, &str) = ("\x1b[?1000h\x1b[?1002h\x1b[?1006h", "\x1b[?100
 const BACKGROUND_QUERY: &str = "\x1b]11;?\x1b\\";
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
+static FIRST_SETTINGS: OnceLock<Option<Termios>> = OnceLock::new();
 
 pub fn enter(capture_mouse: bool) -> io::Result<()> {
     restore_on_panic();
+    FIRST_SETTINGS.get_or_init(|| tcgetattr(io::stdin()).ok());
+    restore_settings();
     enable_raw_mode()?;
     IS_ON.store(true, Ordering::SeqCst);
     let on: String = modes().map(|(on, _)| on).chain(capture_mouse.then_some(MOUSE.0)).collect();
@@ -41,6 +44,13 @@ pub fn leave() {
         // Reports that were on their way would be typed into the shell.
         let _ = tcflush(io::stdin(), QueueSelector::IFlush);
         let _ = disable_raw_mode();
+    }
+}
+
+/// Undoes what a program that had the terminal has left behind, so that it does not outlive Quire.
+pub fn restore_settings() {
+    if let Some(Some(settings)) = FIRST_SETTINGS.get() {
+        let _ = tcsetattr(io::stdin(), OptionalActions::Now, settings);
     }
 }
 

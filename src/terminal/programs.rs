@@ -58,9 +58,11 @@ async fn shell(line: Option<&str>, cwd: &Path) -> Result<()> {
     command.args(line.into_iter().flat_map(|line| ["-c", line])).current_dir(cwd);
     let status = command.status().await.with_context(|| format!("Cannot start {shell}"))?;
     if line.is_some() {
+        super::modes::restore_settings();
         // Quire's screen would cover what the command printed.
         let pause = r#"printf '\n[%s] Press Enter to go back to Quire. ' "$1"; read -r _"#;
-        Command::new("/bin/sh").args(["-c", pause, "pause", &status.to_string()]).status().await?;
+        let ending = status.code().map_or_else(|| status.to_string(), |code| format!("exit {code}"));
+        Command::new("/bin/sh").args(["-c", pause, "pause", &ending]).status().await?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Signals, and stopping as a shell's job.
 
-use std::io;
+use std::time::Duration;
+use std::{io, thread};
 
 use futures_util::FutureExt;
 use futures_util::future::poll_fn;
@@ -27,6 +28,9 @@ const CAUGHT: [(process::Signal, Signal); 8] = [
     (process::Signal::ALARM, Signal::Terminate),
     (process::Signal::TSTP, Signal::Suspend),
 ];
+
+/// `kill` sends its signal before it continues the job, so this is only the time to take note of it.
+const KILL_PATIENCE: Duration = Duration::from_millis(100);
 
 pub struct Signals {
     /// One task listens, so that the event loop polls one channel and not a stream for each signal.
@@ -80,9 +84,22 @@ pub fn stop_with_job() {
     }
 }
 
-/// After `bg`, the terminal is the shell's, so Quire stops again until `fg`.
-pub fn wait_for_foreground() {
+/// After `bg`, the terminal is the shell's, so Quire stops again until `fg`. Gives false if it must end instead.
+pub fn wait_for_foreground() -> bool {
     while tcgetpgrp(io::stdin()).is_ok_and(|group| group != getpgrp()) {
+        if is_told_to_end() {
+            return false;
+        }
         stop_with_job();
     }
+    true
+}
+
+/// The event loop stands still meanwhile, so another listens. The signal still reaches every listener.
+fn is_told_to_end() -> bool {
+    let listen = || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
+        runtime.block_on(async { tokio::time::timeout(KILL_PATIENCE, Signals::listen().ok()?.next()).await.ok() })
+    };
+    matches!(thread::spawn(listen).join(), Ok(Some(Signal::Terminate | Signal::Interrupt)))
 }

@@ -1,6 +1,7 @@
 //! The picker of earlier threads, from Quire, from Codex's own UI and from `codex exec`.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,6 +13,8 @@ use crate::protocol::{ListThreads, SearchThreads, Thread};
 use crate::text;
 
 const TITLE_BYTES: usize = 300;
+/// What is kept of a snippet before its match, so that the match shows on a narrow screen.
+const CHARACTERS_BEFORE_MATCH: usize = 10;
 
 pub const COMMANDS: &[Command] =
     &[Command::new("resume", "Open an earlier thread, or search them all", resume).argument("text")];
@@ -33,8 +36,35 @@ struct Listing {
     searched: String,
     found: Vec<(Thread, String)>,
     is_searching: bool,
+    is_listed: bool,
+    problem: Option<String>,
     /// Counts the changes of scope, so that a page of an earlier one is dropped.
     scope: u32,
+}
+
+impl Listing {
+    fn empty_text(&self) -> String {
+        match &self.problem {
+            Some(problem) => problem.clone(),
+            None if self.is_searching || !self.is_listed => "Looking…".into(),
+            None if !self.searched.is_empty() => "That was said in no thread.".into(),
+            None if self.cwd.is_some() => "There is none here. Tab shows every folder.".into(),
+            None => "There is none.".into(),
+        }
+    }
+
+    /// Among thousands of long titles, nearly any few letters match loosely, and would bury what was searched for.
+    fn unfound<'a>(&self, threads: &'a [Thread]) -> impl Iterator<Item = &'a Thread> {
+        let found: HashSet<&str> = self.found.iter().map(|(thread, _)| thread.id.as_str()).collect();
+        let searched = self.searched.to_lowercase();
+        threads.iter().filter(move |thread| {
+            let has_words = || {
+                let title = title(thread).to_lowercase();
+                searched.split_whitespace().all(|word| title.contains(word))
+            };
+            !found.contains(thread.id.as_str()) && (thread.id.starts_with(&searched) || has_words())
+        })
+    }
 }
 
 type Shared = Rc<RefCell<Listing>>;
@@ -84,7 +114,7 @@ fn start_listing(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
         Listing { cwd: listing.cwd.take(), archived: listing.archived, scope: listing.scope + 1, ..Listing::default() };
     let kind = if listing.archived { "Archived threads" } else { "Threads" };
     picker.title = format!("{kind} {}", if listing.cwd.is_some() { "in this folder" } else { "in every folder" });
-    picker.empty_text = "Looking…".into();
+    picker.empty_text = listing.empty_text();
     picker.set_items(Vec::new());
     drop(listing);
     load_page(shared.clone(), None, app);
@@ -97,17 +127,25 @@ fn load_page(shared: Shared, cursor: Option<String>, app: &mut App) {
     app.call(
         ListThreads { cursor, cwd: cwd.clone(), archived: *archived, ..ListThreads::default() },
         move |app, page| {
-            app.with_layer(|picker: &mut Picker<Earlier>, app| match page {
-                _ if shared.borrow().scope != scope => {}
-                Err(error) => picker.empty_text = format!("Codex could not list its threads: {error}"),
-                Ok(page) => {
-                    picker.empty_text = "There is no such thread.".into();
-                    picker
-                        .add_items(page.data.iter().map(|thread| item(&shared.borrow(), thread, None, app)).collect());
-                    shared.borrow_mut().threads.extend(page.data);
-                    if page.next_cursor.is_some() {
-                        load_page(shared.clone(), page.next_cursor, app);
+            app.with_layer(|picker: &mut Picker<Earlier>, app| {
+                let mut listing = shared.borrow_mut();
+                let next = match page {
+                    _ if listing.scope != scope => return,
+                    Err(error) => {
+                        listing.problem = Some(format!("Codex could not list its threads: {error}"));
+                        None
                     }
+                    Ok(page) => {
+                        picker.add_items(listing.unfound(&page.data).map(|it| item(&listing, it, None, app)).collect());
+                        listing.threads.extend(page.data);
+                        page.next_cursor
+                    }
+                };
+                listing.is_listed = next.is_none();
+                picker.empty_text = listing.empty_text();
+                drop(listing);
+                if next.is_some() {
+                    load_page(shared.clone(), next, app);
                 }
             });
         },
@@ -122,9 +160,11 @@ fn search(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
     }
     if query.is_empty() {
         (listing.searched, listing.found) = (query, Vec::new());
+        picker.empty_text = listing.empty_text();
         return picker.set_items(items(&listing, app));
     }
     listing.is_searching = true;
+    picker.empty_text = listing.empty_text();
     let (shared, scope) = (shared.clone(), listing.scope);
     app.call(SearchThreads::new(&query, listing.archived), move |app, page| {
         app.with_layer(|picker: &mut Picker<Earlier>, app| {
@@ -132,8 +172,10 @@ fn search(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
             if listing.scope != scope {
                 return;
             }
+            listing.problem = page.as_ref().err().map(|error| format!("Codex could not search: {error}"));
             let found = page.map(|page| page.data).unwrap_or_default().into_iter().map(|hit| (hit.thread, hit.snippet));
             (listing.is_searching, listing.searched, listing.found) = (false, query, found.collect());
+            picker.empty_text = listing.empty_text();
             picker.set_items(items(&listing, app));
             drop(listing);
             search(&shared, picker, app);
@@ -144,13 +186,11 @@ fn search(shared: &Shared, picker: &mut Picker<Earlier>, app: &mut App) {
 /// A search reaches every folder, since the user may not remember where it was said.
 fn items(listing: &Listing, app: &App) -> Vec<Item<Earlier>> {
     let found = listing.found.iter().map(|(thread, snippet)| item(listing, thread, Some(snippet), app));
-    let others = listing.threads.iter().filter(|thread| !listing.found.iter().any(|(found, _)| found.id == thread.id));
+    let others = listing.unfound(&listing.threads);
     found.chain(others.map(|thread| item(listing, thread, None, app))).collect()
 }
 
 fn item(listing: &Listing, thread: &Thread, snippet: Option<&str>, app: &App) -> Item<Earlier> {
-    let title = thread.title().trim_start();
-    let title = text::clean(&title[..title.floor_char_boundary(TITLE_BYTES)]);
     let is_elsewhere = thread.cwd != app.tab().conversation.cwd();
     let folder = if is_elsewhere {
         format!("{} · ", short_path(&thread.cwd, None, &app.setup.folders.home))
@@ -159,8 +199,21 @@ fn item(listing: &Listing, thread: &Thread, snippet: Option<&str>, app: &App) ->
     };
     let earlier = Earlier { thread: thread.id.clone(), found: snippet.map(|_| listing.searched.clone()) };
     let keywords = format!("{} {}", thread.id, snippet.map(|_| listing.searched.to_lowercase()).unwrap_or_default());
-    Item::new(earlier, title)
-        .detail(text::clean(snippet.unwrap_or_default()))
+    Item::new(earlier, text::clean(title(thread)))
+        .detail(snippet.map(|snippet| from_match(snippet, &listing.searched)).unwrap_or_default())
         .keywords(keywords)
         .tail(format!("{folder}{}", ago(thread.updated_at)))
+}
+
+fn title(thread: &Thread) -> &str {
+    let title = thread.title().trim_start();
+    &title[..title.floor_char_boundary(TITLE_BYTES)]
+}
+
+fn from_match(snippet: &str, searched: &str) -> String {
+    let lowered = snippet.to_lowercase();
+    let before = lowered.find(&searched.to_lowercase()).map_or(0, |at| lowered[..at].chars().count());
+    let skipped = before.saturating_sub(CHARACTERS_BEFORE_MATCH);
+    let rest: String = (skipped > 0).then_some('…').into_iter().chain(snippet.chars().skip(skipped)).collect();
+    text::clean(&rest).into_owned()
 }

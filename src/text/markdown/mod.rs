@@ -5,18 +5,20 @@ mod copy;
 mod inline;
 mod layout;
 mod piece;
+mod sections;
 mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 use std::ops::Range;
 
 use regex::Regex;
 
 use self::piece::Kind;
-use self::stream::Parsed;
+use self::sections::Sections;
+use self::stream::{MAX_PARSED_BYTES, Parsed};
 use super::highlight::unique_id;
 use super::{Colours, Document, Position, Row};
 
@@ -28,6 +30,8 @@ pub struct Markdown {
     /// Names the colours of its code, for as long as the source only grows.
     id: u64,
     parsed: RefCell<Parsed>,
+    /// In place of `parsed`, once one parse would have taken too long.
+    sections: OnceCell<Box<Sections>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +44,7 @@ pub struct CodeBlock {
 impl Markdown {
     /// A complete text.
     pub fn new(source: String) -> Self {
-        Self { source, is_finished: true, id: unique_id(), parsed: RefCell::default() }
+        Self { source, is_finished: true, id: unique_id(), parsed: RefCell::default(), sections: OnceCell::new() }
     }
 
     pub fn push(&mut self, delta: &str) {
@@ -48,6 +52,10 @@ impl Markdown {
             *self = Self { is_finished: false, ..Self::new(std::mem::take(&mut self.source)) };
         }
         self.source.push_str(delta);
+        if let Some(sections) = self.sections.get_mut() {
+            sections.last.push(delta);
+        }
+        self.forget_outgrown_sections();
     }
 
     /// Ends the stream. `final_text` wins over what was pushed.
@@ -57,7 +65,12 @@ impl Markdown {
             *self = Self::new(final_text.into());
             return;
         }
-        self.source.push_str(&final_text[self.source.len()..]);
+        let rest = &final_text[self.source.len()..];
+        if let Some(sections) = self.sections.get_mut() {
+            sections.last.finish(&[&sections.last.source, rest].concat());
+        }
+        self.forget_outgrown_sections();
+        self.source.push_str(rest);
         self.source.shrink_to_fit();
         self.is_finished = true;
         self.parsed.get_mut().finish();
@@ -79,6 +92,25 @@ impl Markdown {
         blocks.filter(|block| !block.text.is_empty()).collect()
     }
 
+    fn is_far_behind(&self) -> bool {
+        self.parsed.borrow().bytes_to_parse(&self.source) > MAX_PARSED_BYTES
+    }
+
+    fn sections(&self) -> Option<&Sections> {
+        if self.sections.get().is_none() && self.is_far_behind() {
+            self.parsed.take();
+            self.sections.get_or_init(|| Box::new(Sections::of(&self.source, self.is_finished)));
+        }
+        self.sections.get().map(Box::as_ref)
+    }
+
+    /// The text is cut afresh when it is next looked at, in the same places and in more.
+    fn forget_outgrown_sections(&mut self) {
+        if self.sections.get().is_some_and(|sections| sections.last.is_far_behind()) {
+            self.sections.take();
+        }
+    }
+
     fn parsed(&self) -> Ref<'_, Parsed> {
         if self.parsed.borrow().is_behind(&self.source) {
             self.parsed.borrow_mut().catch_up(&self.source, self.is_finished);
@@ -95,18 +127,29 @@ impl Default for Markdown {
 
 impl Document for Markdown {
     fn pieces(&self) -> usize {
-        self.parsed().content.pieces.len()
+        self.sections().map_or_else(|| self.parsed().content.pieces.len(), Sections::pieces)
     }
 
     fn rows(&self, piece: usize, width: usize, colours: &mut Colours) -> Vec<Row> {
-        layout::rows(self, &self.parsed().content, piece, width, colours)
+        match self.sections() {
+            Some(sections) => sections.rows(&self.source, piece, width, colours),
+            None => layout::rows(self, &self.parsed().content, piece, width, colours),
+        }
     }
 
     fn copy(&self, range: Range<Position>) -> String {
-        copy::selection(&self.source, &self.parsed().content, range)
+        match self.sections() {
+            Some(sections) => sections.copy(&self.source, range),
+            None => copy::selection(&self.source, &self.parsed().content, range),
+        }
     }
 
     fn find(&self, piece: usize, pattern: &Regex) -> Vec<Range<usize>> {
-        self.parsed().content.pieces.get(piece).map(|piece| piece.find(&self.source, pattern)).unwrap_or_default()
+        match self.sections() {
+            Some(sections) => sections.find(&self.source, piece, pattern),
+            None => {
+                self.parsed().content.pieces.get(piece).map(|it| it.find(&self.source, pattern)).unwrap_or_default()
+            }
+        }
     }
 }

@@ -19,9 +19,8 @@ const GUESSED_PASSES: usize = 2;
 /// above into a heading for a moment, and half a closing fence would show as code.
 const MARKUP: &[u8] = b" \t\r-=`~*_#>|:+";
 const MAX_HELD_BYTES: usize = 256;
-/// A finished message is parsed once more from the top, which resolves link definitions, unless it is so long that
-/// this would stall a frame.
-const MAX_REPARSED_BYTES: usize = 256 * 1024;
+/// Parsing more than this at once would stall a frame.
+pub(super) const MAX_PARSED_BYTES: usize = 256 * 1024;
 
 #[derive(Debug, Default)]
 pub(super) struct Parsed {
@@ -54,9 +53,14 @@ impl Parsed {
         self.seen < source.len()
     }
 
-    /// Prepares for the last parse.
+    /// How much of the source the next parse would be given.
+    pub fn bytes_to_parse(&self, source: &str) -> usize {
+        if self.is_behind(source) { source.len() - self.resume.offset } else { 0 }
+    }
+
+    /// Prepares for the last parse. If it can, that starts from the top, which resolves link definitions.
     pub fn finish(&mut self) {
-        if self.seen <= MAX_REPARSED_BYTES {
+        if self.seen <= MAX_PARSED_BYTES {
             *self = Self::default();
         }
         self.seen = 0;

@@ -148,6 +148,43 @@ fn finishing_a_giant_message_parses_only_its_end() {
 }
 
 #[test]
+fn a_giant_message_is_parsed_only_where_it_is_seen() {
+    for (head, line) in [("", "A *short* paragraph.\n\n"), ("```\n", "let a = 1;\n"), ("", "one endless line ")] {
+        let markdown = markdown(&(head.to_owned() + &line.repeat(10_000_000 / line.len())));
+        let pieces = markdown.pieces();
+        for piece in [0, pieces / 2, pieces - 1] {
+            markdown.rows(piece, 80, &mut Colours::default());
+        }
+        assert_eq!(markdown.parsed.borrow().parsed_bytes, 0);
+        assert!(markdown.sections().unwrap().parsed_bytes() < 128 * 1024, "{line:?}");
+    }
+}
+
+#[test]
+fn sections_show_and_copy_what_one_parse_would() {
+    let code = "let a = 1;\n\n# no heading\n".repeat(3000);
+    let block = "# Title\n\n- one\n- two\n\n  more\n\n````md\n```\n\nx\n````\n\n| a |\n|---|\n| b |\n\n".repeat(1500);
+    let source = format!("{block}```\n{code}```\n\n{block}The end.");
+    let whole = shown(&streamed(&source, &[50_000]), 40);
+    let mut unseen = Markdown::default();
+    unseen.push(&source[..source.len() - 4]);
+    unseen.pieces();
+    unseen.finish(&source);
+    for cut in [markdown(&source), unseen] {
+        assert!(shown(&cut, 40) == whole && cut.sections().is_some());
+        assert!(copy_all(&cut) == source);
+    }
+}
+
+#[test]
+fn an_endless_line_streams_at_a_bounded_cost_for_each_frame() {
+    let source = "words on one endless line ".repeat(60_000);
+    let markdown = streamed(&source, &[20_000]);
+    assert!(markdown.sections().unwrap().last.source.len() < 2 * MAX_PARSED_BYTES);
+    assert!(copy_all(&markdown) == source.trim_end());
+}
+
+#[test]
 fn what_fuzzing_found_streams_like_one_parse() {
     for source in ["- [ ] a\n\n  2) b\n\nc", "- - \n  \n  \\\n  a", "- [ ] \n  a\n- b\n\n- c"] {
         assert_eq!(rows(&streamed(source, &[1]), 40), rows(&markdown(source), 40), "{source:?}");

@@ -23,6 +23,10 @@ pub struct State {
     popup: Option<Popup>,
     /// Listed once for each mention.
     files: Files,
+    /// An Enter or a Tab that came before the files that it was meant to choose from.
+    early_key: Option<KeyEvent>,
+    /// How many skills there were when the popup was last made.
+    skills: usize,
 }
 
 #[derive(Default)]
@@ -31,7 +35,7 @@ enum Files {
     Unlisted,
     /// A job is listing or matching them. When it ends, it looks at what has been typed meanwhile.
     Busy,
-    Listed(Arc<[String]>),
+    Listed(Arc<str>),
 }
 
 struct Popup {
@@ -54,7 +58,7 @@ impl State {
     }
 
     pub fn close(&mut self) {
-        self.popup = None;
+        (self.popup, self.early_key) = (None, None);
         if !matches!(self.files, Files::Busy) {
             self.files = Files::Unlisted;
         }
@@ -63,6 +67,7 @@ impl State {
 
 /// A popup opens with an edit, and closes when the cursor leaves its word.
 pub fn refresh(app: &mut App, has_changed: bool) {
+    app.tab_mut().composer.completion.early_key = None;
     let composer = &app.tab().composer;
     let word = composer.editor.word_before_cursor();
     if !has_changed && composer.completion.popup.as_ref().is_none_or(|popup| popup.word == word) {
@@ -86,6 +91,18 @@ pub fn refresh(app: &mut App, has_changed: bool) {
     };
     list.filter(query);
     app.tab_mut().composer.completion.popup = Some(Popup { title, word: word.to_owned(), list });
+}
+
+/// Codex lists its skills a moment after the start, when the user may already be looking for one.
+pub fn follow_skills(app: &mut App) {
+    let tab = app.tab_mut();
+    let (count, completion) = (tab.conversation.catalog().skills().len(), &mut tab.composer.completion);
+    let lists_skills = completion.popup.as_ref().is_some_and(|popup| popup.word.starts_with(['/', '$']));
+    if std::mem::replace(&mut completion.skills, count) != count && lists_skills {
+        let position = completion.popup.as_ref().map_or(0, |popup| popup.list.position());
+        refresh(app, true);
+        app.tab_mut().composer.completion.popup.iter_mut().for_each(|popup| popup.list.choose(position));
+    }
 }
 
 fn palette(app: &App) -> List<Choice> {
@@ -112,11 +129,19 @@ fn match_files(app: &mut App) {
     let composer = &mut app.tab_mut().composer;
     let word = composer.editor.word_before_cursor().to_owned();
     let Some(query) = word.strip_prefix('@').map(str::to_owned) else { return composer.completion.close() };
-    let finish = move |app: &mut App, files: Arc<[String]>, popup: Option<Popup>| {
+    let finish = move |app: &mut App, files: Arc<str>, popup: Option<Popup>| {
         let Some(composer) = app.tab_by_id(id).map(|tab| &mut tab.composer) else { return };
         composer.completion.files = Files::Listed(files);
         match popup.filter(|popup| popup.word == composer.editor.word_before_cursor()) {
-            Some(popup) => composer.completion.popup = Some(popup),
+            Some(popup) => {
+                composer.completion.popup = Some(popup);
+                if let Some(early) = composer.completion.early_key.take().filter(|_| app.tab().id == id)
+                    && !key(app, early)
+                    && early.code == KeyCode::Enter
+                {
+                    submit::send(app);
+                }
+            }
             None if app.tab().id == id => match_files(app),
             None => {}
         }
@@ -134,8 +159,13 @@ fn match_files(app: &mut App) {
 pub fn complete_path(app: &mut App) {
     let word = app.tab().composer.editor.word_before_cursor().to_owned();
     let job = CompletePath { cwd: app.tab().conversation.cwd().to_owned(), word: word.clone() };
-    app.job(job, move |app, paths| {
-        let composer = &mut app.tab_mut().composer;
+    app.job(job, move |app, mut paths| {
+        let tab = app.tab_mut();
+        if tab.composer.shell == Some('$') && tab.composer.editor.first_line() == word {
+            let skills = tab.conversation.catalog().skills().iter().filter(|skill| skill.name.starts_with(&word));
+            paths.extend(skills.map(|skill| format!("{} ", skill.name)));
+        }
+        let composer = &mut tab.composer;
         match paths.as_slice() {
             _ if composer.editor.word_before_cursor() != word => {}
             [only] => composer.editor.replace_word_before_cursor(only),
@@ -150,16 +180,18 @@ pub fn complete_path(app: &mut App) {
 /// Whether the popup took the key.
 pub fn key(app: &mut App, key: KeyEvent) -> bool {
     let composer = &mut app.tab_mut().composer;
+    let is_enter = is_plain(key, KeyCode::Enter);
+    let chooses = is_enter || is_plain(key, KeyCode::Tab);
+    let is_awaited =
+        matches!(composer.completion.files, Files::Busy) && composer.editor.word_before_cursor().starts_with('@');
+    if chooses && is_awaited {
+        composer.completion.early_key = Some(key);
+        return true;
+    }
     let Some(popup) = &mut composer.completion.popup else { return false };
     let Some(choice) = popup.list.chosen().cloned() else { return false };
-    let is_enter = is_plain(key, KeyCode::Enter);
-    if !is_enter && !is_plain(key, KeyCode::Tab) && key.code != KeyCode::Esc {
+    if !chooses && key.code != KeyCode::Esc {
         return popup.list.key(key);
-    }
-    // Matches that are still for fewer letters than were typed are not what the user means.
-    let is_current = popup.word == composer.editor.word_before_cursor();
-    if !is_current && key.code != KeyCode::Esc {
-        return true;
     }
     composer.completion.close();
     match choice {
@@ -171,7 +203,7 @@ pub fn key(app: &mut App, key: KeyEvent) -> bool {
             let quote = if file.contains(char::is_whitespace) { "\"" } else { "" };
             composer.editor.replace_word_before_cursor(&format!("{quote}{file}{quote} "));
             if is_named_like_image(Path::new(&file)) {
-                images::attach(app, &file);
+                images::attach(app, &shlex::try_quote(&file).unwrap_or_default());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::queue;
+use super::{completion, queue};
 use crate::conversation::{Action, Body, ConversationId, Level, Message, Phase, QueueEdit, Target};
 use crate::jobs::drafts::{AdoptDraft, Draft, DraftPlace, SaveDraft};
 use crate::ui::App;
@@ -23,6 +23,8 @@ pub struct Saving {
 }
 
 pub fn keep_drafts(app: &mut App) {
+    queue::hold_while_edited(app);
+    completion::follow_skills(app);
     for index in 0..app.tabs.len() {
         let tab = &mut app.tabs[index];
         let (id, saving) = (tab.id, &tab.composer.saving);
@@ -46,17 +48,18 @@ pub fn keep_drafts(app: &mut App) {
 /// `is_released` says that the tab is closing.
 pub fn save_draft(app: &mut App, id: ConversationId, is_released: bool) {
     let Some(tab) = app.tab_by_id(id) else { return };
-    if let Some(message) = queue::edited(&tab.composer).filter(|message| !message.is_empty()) {
-        let is_queued = tab.conversation.queue().waiting().any(|queued| queued.id == message.id);
-        if is_queued {
-            tab.conversation.edit_queue(QueueEdit::Replace(message));
-        }
+    let is_queued = |message: &Message| tab.conversation.queue().waiting().any(|queued| queued.id == message.id);
+    let edited = queue::edited(&tab.composer).filter(|message| !message.is_empty());
+    let (queued, unqueued): (Vec<Message>, Vec<Message>) = edited.into_iter().partition(is_queued);
+    queued.into_iter().for_each(|message| tab.conversation.edit_queue(QueueEdit::Replace(message)));
+    if is_released && tab.composer.holds_queue {
+        tab.conversation.edit_queue(QueueEdit::Hold(false));
     }
     let written = tab.composer.editing.as_ref().map_or_else(|| tab.composer.draft(), |editing| editing.stashed.clone());
-    let draft = Draft { undelivered: undelivered(tab).cloned().collect(), ..written };
-    let (place, text) = (place(tab), fingerprint(tab));
+    let draft = Draft { undelivered: undelivered(tab).cloned().chain(unqueued).collect(), ..written };
+    let (place, text, count) = (place(tab), fingerprint(tab), undelivered(tab).count());
     let saving = &mut tab.composer.saving;
-    (saving.text, saving.undelivered, saving.is_due) = (text, draft.undelivered.len(), false);
+    (saving.text, saving.undelivered, saving.is_due) = (text, count, false);
     let earlier = std::mem::replace(&mut saving.place, (!draft.is_empty()).then(|| place.clone()));
     if earlier.is_none() && draft.is_empty() {
         return;
@@ -83,7 +86,10 @@ fn adopt(app: &mut App, id: ConversationId, draft: Draft) {
     if lost.is_empty() && tab.composer.is_empty() {
         tab.composer.restore(draft);
     } else {
-        lost.push(Message::new(draft.text).with_images(draft.images));
+        lost.push(
+            Message::new(if draft.is_shell { format!("${}", draft.text) } else { draft.text })
+                .with_images(draft.images),
+        );
         tab.composer.take_back(&lost);
     }
     save_draft(app, id, false);

@@ -1,15 +1,18 @@
 //! What was sent before: ↑ and ↓, and a search. Shell mode has a history of its own.
 
+use std::collections::HashSet;
+
 use super::Composer;
 use crate::jobs::drafts::{HistoryKind, ReadHistory, Remember};
 use crate::text;
 use crate::ui::App;
+use crate::ui::layer::Outcome;
 use crate::ui::widgets::{Item, Picker};
 
 const LABEL_BYTES: usize = 400;
 
 pub struct Browsing {
-    /// Oldest first, and last the draft that browsing began from.
+    /// Oldest first, and last the empty draft.
     entries: Vec<String>,
     position: usize,
     /// The editor's revision when it showed that entry. An edit ends the browsing.
@@ -48,8 +51,13 @@ pub fn step(app: &mut App, direction: isize) {
             let job = ReadHistory(kind(composer));
             app.job(job, |app, mut entries| {
                 let editor = &app.tab().composer.editor;
-                let (position, revision) = (entries.len(), editor.revision());
-                entries.push(editor.text());
+                let is_newest = entries.last().is_some_and(|newest| *newest == editor.text());
+                // A draft that is in no history would be lost under the entry.
+                if !editor.is_empty() && !is_newest {
+                    return;
+                }
+                let (position, revision) = (entries.len() - usize::from(is_newest), editor.revision());
+                entries.push(String::new());
                 app.tab_mut().composer.browsing = Some(Browsing { entries, position, revision });
                 super::keys::edit(app, |app| step(app, -1));
             });
@@ -60,13 +68,23 @@ pub fn step(app: &mut App, direction: isize) {
 
 pub fn search(app: &mut App, _: &str) {
     app.job(ReadHistory(kind(&app.tab().composer)), |app, entries| {
-        let item =
-            |entry: String| Item::new(entry.clone(), text::clean(&entry[..entry.floor_char_boundary(LABEL_BYTES)]));
-        let picker =
-            Picker::new("History, newest first", entries.into_iter().rev().map(item).collect(), |app, entry| {
-                remember(app);
-                super::keys::edit(app, |app| app.tab_mut().composer.editor.set_text(&entry));
-            });
-        app.open(picker);
+        let mut seen = HashSet::new();
+        let items = entries
+            .iter()
+            .rev()
+            .filter(|entry| seen.insert(*entry))
+            .map(|entry| Item::new(entry.clone(), text::clean(&entry[..entry.floor_char_boundary(LABEL_BYTES)])));
+        let picker = Picker::new("History, newest first", items.collect(), |app, entry| {
+            remember(app);
+            super::keys::edit(app, |app| app.tab_mut().composer.editor.set_text(&entry));
+            app.tab_mut().composer.completion.close();
+        });
+        let step = |direction: isize| {
+            move |picker: &mut Picker<String>, _: &mut App| {
+                picker.list.choose(picker.list.position().saturating_add_signed(direction));
+                Outcome::Stay
+            }
+        };
+        app.open(picker.action("ctrl-r", "older", step(1)).action("ctrl-s", "newer", step(-1)));
     });
 }

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{completion, history, images, queue, submit};
+use super::{clearing, completion, history, images, queue, submit};
 use crate::conversation::Level;
 use crate::ui::commands::Command;
-use crate::ui::widgets::is_plain;
-use crate::ui::{App, Program, lifecycle, review};
+use crate::ui::editor::typed_character;
+use crate::ui::widgets::{is_ctrl, is_plain};
+use crate::ui::{App, Program, review};
 
 /// How soon the second press of Esc Esc, or of Ctrl+C, must follow the first.
-const SECOND_PRESS: Duration = Duration::from_secs(2);
+pub(super) const SECOND_PRESS: Duration = Duration::from_secs(2);
 
 pub const COMMANDS: &[Command] = &[
     Command::new("send", "Send, or steer the running turn", |app, _| submit::send(app)).keys(&["enter"]).key_only(),
@@ -20,7 +21,7 @@ pub const COMMANDS: &[Command] = &[
         .key_only(),
     Command::new("newline", "Start a new line", newline).keys(&["ctrl-j", "shift-enter", "alt-enter"]).key_only(),
     Command::new("interrupt", "Stop the turn; twice when idle, rewind", escape).keys(&["esc"]).key_only(),
-    Command::new("clear-draft", "Clear the draft, which undo brings back; twice, quit", clear)
+    Command::new("clear-draft", "Clear the draft, which ↑ brings back; twice, quit", clearing::clear)
         .keys(&["ctrl-c"])
         .key_only(),
     Command::new("editor", "Write the draft in $EDITOR", external_editor).keys(&["ctrl-g"]),
@@ -51,7 +52,7 @@ pub fn intercept(app: &mut App, key: KeyEvent) -> bool {
     let editor = &app.tab().composer.editor;
     let is_vims = match key.code {
         KeyCode::Esc => editor.wants_escape() && !editor.is_empty(),
-        _ => crate::ui::widgets::is_ctrl(key, 'r') && editor.mode_label() == Some("NORMAL"),
+        _ => is_ctrl(key, 'r') && editor.mode_label() == Some("NORMAL"),
     };
     if is_vims {
         self::key(app, key);
@@ -60,16 +61,30 @@ pub fn intercept(app: &mut App, key: KeyEvent) -> bool {
 }
 
 pub fn key(app: &mut App, key: KeyEvent) {
+    let is_up = is_plain(key, KeyCode::Up) || is_ctrl(key, 'p');
+    let is_shifted = key.modifiers == KeyModifiers::SHIFT;
     edit(app, |app| {
         let composer = &mut app.tab_mut().composer;
-        let is_typed = key.modifiers.difference(KeyModifiers::SHIFT).is_empty();
+        let mark = typed_character(key).filter(|mark| "$!".contains(*mark) && composer.is_empty());
         match key.code {
-            KeyCode::Char(mark @ ('$' | '!')) if is_typed && composer.is_empty() => composer.shell = Some(mark),
-            KeyCode::Backspace if composer.editor.is_empty() && composer.shell.is_some() => composer.shell = None,
+            _ if mark.is_some() => {
+                (composer.shell, composer.browsing) = (mark, None);
+                composer.editor.start_inserting();
+            }
+            _ if (is_up || clearing::is_undone_by(composer, key)) && clearing::bring_back(composer) => {}
+            KeyCode::Left if is_shifted && queue::is_untouched(composer) => queue::step(app, -1),
+            KeyCode::Right if is_shifted && queue::is_untouched(composer) => queue::step(app, 1),
+            KeyCode::Backspace if composer.editor.is_empty() && composer.shell.is_some() => {
+                (composer.shell, composer.browsing) = (None, None);
+            }
             KeyCode::Backspace if composer.editor.is_empty() => drop(composer.images.pop()),
+            // An entry of many lines is passed with one press.
+            _ if is_up && composer.browsing.is_some() && composer.editor.cursor_at_end() => history::step(app, -1),
             _ if composer.editor.key(key) => {}
-            _ if is_plain(key, KeyCode::Up) || crate::ui::widgets::is_ctrl(key, 'p') => history::step(app, -1),
-            _ if is_plain(key, KeyCode::Down) || crate::ui::widgets::is_ctrl(key, 'n') => history::step(app, 1),
+            _ if is_up || key.code.is_char('k') && key.modifiers.is_empty() => history::step(app, -1),
+            _ if is_plain(key, KeyCode::Down) || is_plain(key, KeyCode::Char('j')) || is_ctrl(key, 'n') => {
+                history::step(app, 1);
+            }
             _ => {}
         }
     });
@@ -113,7 +128,7 @@ fn escape(app: &mut App, _: &str) {
         tab.conversation.interrupt();
     } else if tab.view.dismiss() {
     } else if tab.composer.shell.is_some() {
-        tab.composer.shell = None;
+        (tab.composer.shell, tab.composer.browsing) = (None, None);
     } else if !tab.view.pager.is_following() {
         tab.view.pager.go_to_end();
     } else if is_second && was_idle {
@@ -121,28 +136,6 @@ fn escape(app: &mut App, _: &str) {
     } else if tab.conversation.transcript().has_turns() {
         app.keyboard.escaped_idle = true;
         app.flash(Level::Info, "Esc again to rewind.");
-    }
-}
-
-fn clear(app: &mut App, _: &str) {
-    if app.tab().composer.is_editing_queue() {
-        return queue::finish(app);
-    }
-    let again = format!("{} again to quit.", app.keymap.hint("clear-draft"));
-    if !app.tab().composer.is_empty() {
-        history::remember(app);
-        edit(app, |app| {
-            let composer = &mut app.tab_mut().composer;
-            composer.editor.clear();
-            (composer.images, composer.shell, composer.browsing) = (Vec::new(), None, None);
-        });
-        app.flash(Level::Info, format!("Cleared: ↑ brings it back. {again}"));
-    } else if app.keyboard.is_second_press(SECOND_PRESS) {
-        lifecycle::quit(app, "");
-    } else if app.tab().conversation.is_busy() {
-        app.flash(Level::Info, format!("{again} {} stops the turn.", app.keymap.hint("interrupt")));
-    } else {
-        app.flash(Level::Info, again);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where the user writes: messages, `/` commands and `$` lines.
 
+mod clearing;
 mod completion;
 mod drafts;
 mod history;
@@ -31,6 +32,12 @@ pub struct Composer {
     completion: completion::State,
     browsing: Option<history::Browsing>,
     editing: Option<queue::Editing>,
+    holds_queue: bool,
+    cleared: Option<clearing::Cleared>,
+    /// The number of the key press that was told that another would quit.
+    warned_at: Option<u64>,
+    /// The `$` line that was sent last, with its `$`, so that it is known if it is given back.
+    sent_line: Option<String>,
     saving: drafts::Saving,
 }
 
@@ -46,6 +53,10 @@ impl Composer {
             completion: completion::State::default(),
             browsing: None,
             editing: None,
+            holds_queue: false,
+            cleared: None,
+            warned_at: None,
+            sent_line: None,
             saving: drafts::Saving::default(),
         }
     }
@@ -64,6 +75,15 @@ impl Composer {
 
     /// Puts messages back, before whatever has been typed since.
     pub fn take_back(&mut self, messages: &[Message]) {
+        if let [only] = messages
+            && self.is_empty()
+            && let Some(line) = self.sent_line.take_if(|line| *line == only.text)
+        {
+            return self.restore(Draft { text: line[1..].to_owned(), is_shell: true, ..Draft::default() });
+        }
+        // The one that is being edited comes back as it then stands, when the editing ends.
+        let is_edited = |message: &&Message| self.editing.as_ref().is_some_and(|editing| editing.id == message.id);
+        let messages: Vec<&Message> = messages.iter().filter(|message| !is_edited(message)).collect();
         let mut draft =
             self.editing.as_mut().map(|editing| std::mem::take(&mut editing.stashed)).unwrap_or_else(|| self.draft());
         let since = if draft.is_shell && !draft.text.is_empty() { format!("${}", draft.text) } else { draft.text };
@@ -89,6 +109,7 @@ impl Composer {
     fn restore(&mut self, draft: Draft) {
         self.editor.set_text(&draft.text);
         (self.images, self.shell, self.typed_since) = (draft.images, draft.is_shell.then_some('$'), None);
+        self.browsing = None;
         self.completion.close();
     }
 
@@ -96,5 +117,6 @@ impl Composer {
         self.editor.reset();
         self.completion.close();
         (self.images, self.shell, self.typed_since, self.browsing) = (Vec::new(), None, None, None);
+        (self.cleared, self.sent_line) = (None, None);
     }
 }

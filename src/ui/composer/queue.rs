@@ -1,7 +1,7 @@
 //! Messages that have not reached the model: showing them, and editing those that are queued.
 
 use crate::conversation::{Action, Level, Message, QueueEdit};
-use crate::jobs::drafts::Draft;
+use crate::jobs::drafts::{Draft, HistoryKind, Remember};
 use crate::text::{self, Ink, Row};
 use crate::ui::App;
 use crate::ui::layer::Outcome;
@@ -12,7 +12,9 @@ const LABEL_BYTES: usize = 600;
 
 /// A queued message is in the composer. It keeps its place, and the queue stands still meanwhile.
 pub struct Editing {
-    id: String,
+    pub id: String,
+    /// The editor's, when the editing began.
+    revision: u64,
     /// What was in the composer before.
     pub stashed: Draft,
 }
@@ -35,11 +37,14 @@ pub fn pending_rows(app: &App, width: usize) -> Vec<Row> {
         Action::Send(message) | Action::Queue(message) => {
             (!message.is_empty() && !is_queued(message)).then(|| (label(message), when))
         }
-        Action::Shell { line, .. } => Some((format!("$ {line}"), when)),
+        Action::Shell { line, .. } => {
+            Some((format!("$ {}", text::clean(&line[..line.floor_char_boundary(LABEL_BYTES)])), when))
+        }
         Action::Compact => Some(("/compact".to_owned(), when)),
         Action::Review(_) => Some(("/review".to_owned(), when)),
     });
-    let queued = conversation.queue().waiting().map(|message| match &composer.editing {
+    let is_listed = app.is_open::<Picker<Queued>>();
+    let queued = conversation.queue().waiting().filter(|_| !is_listed).map(|message| match &composer.editing {
         Some(editing) if editing.id == message.id => (label(message), "editing"),
         _ => (label(message), if conversation.is_busy() { "queued" } else { "queued, held" }),
     });
@@ -83,10 +88,9 @@ pub fn step(app: &mut App, direction: isize) {
 fn begin(app: &mut App, message: Message) {
     let stashed = put_back(app).unwrap_or_else(|| app.tab().composer.draft());
     let tab = app.tab_mut();
-    tab.conversation.edit_queue(QueueEdit::Hold(true));
     tab.composer.reset();
     tab.composer.restore(Draft { text: message.text, images: message.images, ..Draft::default() });
-    tab.composer.editing = Some(Editing { id: message.id, stashed });
+    tab.composer.editing = Some(Editing { id: message.id, revision: tab.composer.editor.revision(), stashed });
 }
 
 pub fn finish(app: &mut App) {
@@ -94,7 +98,23 @@ pub fn finish(app: &mut App) {
     let tab = app.tab_mut();
     tab.composer.reset();
     tab.composer.restore(stashed);
-    tab.conversation.edit_queue(QueueEdit::Hold(false));
+}
+
+/// Keeps each queue still while one of its messages is edited, or while its list is open.
+pub fn hold_while_edited(app: &mut App) {
+    let is_listed = app.is_open::<Picker<Queued>>();
+    for (index, tab) in app.tabs.iter_mut().enumerate() {
+        let holds = tab.composer.editing.is_some() || is_listed && index == app.active;
+        if std::mem::replace(&mut tab.composer.holds_queue, holds) != holds {
+            tab.conversation.edit_queue(QueueEdit::Hold(holds));
+        }
+    }
+}
+
+/// Whether a queued message is in the composer, just as it was put there.
+pub fn is_untouched(composer: &super::Composer) -> bool {
+    let editor = &composer.editor;
+    composer.editing.as_ref().is_some_and(|editing| editing.revision == editor.revision() && editor.cursor_at_end())
 }
 
 /// The message being edited, as it now stands.
@@ -115,44 +135,47 @@ fn put_back(app: &mut App) -> Option<Draft> {
     tab.composer.editing.take().map(|editing| editing.stashed)
 }
 
+#[derive(Clone)]
+struct Queued(Message);
+
 pub fn manage(app: &mut App, _: &str) {
-    let items =
-        |messages: Vec<Message>| messages.into_iter().map(|it| Item::new(it.clone(), label(&it))).collect::<Vec<_>>();
-    let change = move |direction: isize| {
-        move |picker: &mut Picker<Message>, app: &mut App| {
-            let mut messages: Vec<Message> = app.tab().conversation.queue().waiting().cloned().collect();
-            let Some(at) = picker.list.chosen().and_then(|chosen| messages.iter().position(|it| it.id == chosen.id))
-            else {
-                return Outcome::Stay;
-            };
-            let message = messages.remove(at);
-            let to = at.saturating_add_signed(direction).min(messages.len());
-            if direction == 0 {
-                app.job(
-                    crate::jobs::drafts::Remember(crate::jobs::drafts::HistoryKind::Prompt, message.text),
-                    |_, _| {},
-                );
-                app.conversation().edit_queue(QueueEdit::Remove(message.id));
-            } else if to != at {
-                app.conversation().edit_queue(QueueEdit::Move { id: message.id.clone(), earlier: direction < 0 });
-                messages.insert(to, message);
-            } else {
-                return Outcome::Stay;
-            }
-            picker.set_items(items(messages));
-            picker.list.choose(to);
-            Outcome::Stay
-        }
-    };
-    let picker = Picker::new("Queue", items(app.tab().conversation.queue().waiting().cloned().collect()), |_, _| {});
-    let picker = picker.action("enter", "edit", |picker, app| {
-        picker.list.chosen().cloned().into_iter().for_each(|message| begin(app, message));
-        Outcome::Close
-    });
-    let picker = picker.action("shift-up", "earlier", change(-1)).action("shift-down", "later", change(1)).action(
-        "delete",
-        "drop",
-        change(0),
-    );
+    let waiting: Vec<Message> = app.tab().conversation.queue().waiting().cloned().collect();
+    let picker = Picker::new("Queue", items(waiting), |app, Queued(message)| begin(app, message))
+        .action("shift-up", "earlier", |picker, app| change(picker, app, Change::Earlier))
+        .action("shift-down", "later", |picker, app| change(picker, app, Change::Later))
+        .action("delete", "drop", |picker, app| change(picker, app, Change::Drop));
     app.open(picker.when_empty("Nothing is queued."));
+}
+
+fn items(messages: Vec<Message>) -> Vec<Item<Queued>> {
+    messages.into_iter().map(|message| Item::new(Queued(message.clone()), label(&message))).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Earlier,
+    Later,
+    Drop,
+}
+
+fn change(picker: &mut Picker<Queued>, app: &mut App, change: Change) -> Outcome {
+    let mut messages: Vec<Message> = app.tab().conversation.queue().waiting().cloned().collect();
+    let chosen = picker.list.chosen().and_then(|Queued(chosen)| messages.iter().position(|it| it.id == chosen.id));
+    let Some(at) = chosen else { return Outcome::Stay };
+    let id = messages[at].id.clone();
+    let to = match change {
+        Change::Earlier => at.saturating_sub(1),
+        Change::Later => (at + 1).min(messages.len() - 1),
+        Change::Drop => at,
+    };
+    if change == Change::Drop {
+        app.job(Remember(HistoryKind::Prompt, messages.remove(at).text), |_, _| {});
+        app.conversation().edit_queue(QueueEdit::Remove(id));
+    } else if to != at {
+        messages.swap(at, to);
+        app.conversation().edit_queue(QueueEdit::Move { id, earlier: to < at });
+    }
+    picker.set_items(items(messages));
+    picker.list.choose(to);
+    Outcome::Stay
 }

@@ -31,7 +31,10 @@ fn submit(app: &mut App, action: fn(Message) -> Action) {
     if let Some(mark) = app.tab().composer.shell {
         if !text.trim().is_empty() && may_send(app) {
             history::remember(app);
-            app.tab_mut().composer.reset();
+            let composer = &mut app.tab_mut().composer;
+            let images = std::mem::take(&mut composer.images);
+            composer.reset();
+            (composer.images, composer.sent_line) = (images, Some(format!("${}", text.trim())));
             let may_be_skill = mark == '$' && !text.starts_with(char::is_whitespace);
             act(app, Action::Shell { line: text.trim().to_owned(), may_be_skill });
         }

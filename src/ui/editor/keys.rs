@@ -83,6 +83,10 @@ pub fn typed_character(key: KeyEvent) -> Option<char> {
     (modifiers == NONE || is_alt_gr).then_some(character)
 }
 
+pub fn is_undo(key: KeyEvent) -> bool {
+    matches!(action(key), Some(Action::Undo))
+}
+
 fn action(key: KeyEvent) -> Option<Action> {
     use KeyCode::{Backspace, Char, Delete, Down, End, F, Home, Left, Right, Up};
     let shifted = key.modifiers.contains(KeyModifiers::SHIFT);

@@ -19,6 +19,7 @@ use crossterm::event::{KeyEvent, KeyEventKind};
 
 use chips::Chips;
 use field::{Field, Run};
+pub use keys::{is_undo, typed_character};
 pub use view::Look;
 use view::View;
 use vim::Vim;
@@ -102,6 +103,17 @@ impl Editor {
         self.field.cursor() == 0
     }
 
+    pub fn cursor_at_end(&self) -> bool {
+        self.field.cursor() == self.field.text().len()
+    }
+
+    /// Leaves vim's normal mode.
+    pub fn start_inserting(&mut self) {
+        if let Some(vim) = &mut self.vim {
+            *vim = Vim::default();
+        }
+    }
+
     /// The text from the last white space or chip up to the cursor.
     pub fn word_before_cursor(&self) -> &str {
         let before = &self.field.text()[..self.field.cursor()];
@@ -182,9 +194,7 @@ impl Editor {
             self.register = Register::default();
         }
         self.register.text = self.chips.keep_only(&self.register.text);
-        if let Some(vim) = &mut self.vim {
-            *vim = Vim::default();
-        }
+        self.start_inserting();
     }
 
     pub fn undo(&mut self) {

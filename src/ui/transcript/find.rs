@@ -8,6 +8,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::Entries;
 use super::folds::Folds;
+use crate::conversation::Seq;
 use crate::text::{self, Ink, Row};
 use crate::ui::App;
 use crate::ui::editor::Editor;
@@ -23,13 +24,17 @@ struct Find {
     query: Editor,
     /// Newest first.
     hits: Vec<Place>,
-    current: usize,
+    /// The entry that was opened to show a hit. It is folded again when the search moves on.
+    opened: Option<Seq>,
+    /// Where the transcript ended when the search began, and whether it was still growing.
+    began_at: (Seq, bool),
     /// Everything from here on has been searched. The search runs from the newest entry backwards.
     reached: Option<Spot>,
 }
 
 /// Opens the find bar with this text in it, and goes to its newest match.
 pub fn find_text(app: &mut App, text: &str) {
+    app.close::<Find>();
     app.conversation().load_all();
     let mut find = Find::default();
     find.paste(text, app);
@@ -39,12 +44,15 @@ pub fn find_text(app: &mut App, text: &str) {
 impl Find {
     fn restart(&mut self, app: &mut App) {
         let query = self.query.text();
-        // A capital asks for the exact case.
-        let pattern =
-            RegexBuilder::new(&regex::escape(&query)).case_insensitive(!query.chars().any(char::is_uppercase)).build();
+        let pattern = RegexBuilder::new(&regex::escape(&query)).case_insensitive(true).build();
         let view = &mut app.tab_mut().view;
         (view.pattern, view.hit) = (pattern.ok().filter(|_| !query.is_empty()), None);
-        (self.hits, self.current, self.reached) = (Vec::new(), 0, None);
+        self.opened.take().into_iter().for_each(|entry| view.folds.toggle(entry));
+        (self.hits, self.reached) = (Vec::new(), None);
+    }
+
+    fn current(&self, app: &App) -> usize {
+        app.tab().view.hit.map_or(0, |current| self.hits.partition_point(|hit| *hit > current))
     }
 
     /// Says whether it has searched all that is loaded.
@@ -79,10 +87,10 @@ impl Find {
 
     fn show(&mut self, index: usize, app: &mut App) {
         let Some(&hit) = self.hits.get(index) else { return };
-        self.current = index;
         let view = &mut app.tab_mut().view;
         view.hit = Some(hit);
-        view.folds.open(hit.spot.entry);
+        self.opened.into_iter().for_each(|entry| view.folds.toggle(entry));
+        self.opened = view.folds.open(hit.spot.entry).then_some(hit.spot.entry);
         view.pager.go_to(hit);
         view.pager.scroll(-(view.pager.area().height as isize) / 3);
     }
@@ -90,7 +98,7 @@ impl Find {
 
 impl Layer for Find {
     fn key(&mut self, key: KeyEvent, app: &mut App) -> Outcome {
-        let count = self.hits.len().max(1);
+        let (count, current) = (self.hits.len().max(1), self.current(app));
         let is_again = matches!(key.code, KeyCode::Enter | KeyCode::F(3)) || is_ctrl(key, 'f');
         let revision = self.query.revision();
         if is_cancel(key) {
@@ -98,9 +106,9 @@ impl Layer for Find {
             (view.pattern, view.hit) = (None, None);
             return Outcome::Close;
         } else if key.code == KeyCode::Down || is_ctrl(key, 'n') || is_again && key.modifiers == KeyModifiers::SHIFT {
-            self.show((self.current + count - 1) % count, app);
+            self.show((current + count - 1) % count, app);
         } else if key.code == KeyCode::Up || is_ctrl(key, 'p') || is_again {
-            self.show((self.current + 1) % count, app);
+            self.show((current + 1) % count, app);
         } else if matches!(key.code, KeyCode::PageUp | KeyCode::PageDown) {
             return Outcome::Pass;
         } else if self.query.key(key) && self.query.revision() != revision {
@@ -117,6 +125,10 @@ impl Layer for Find {
 
     fn draw(&mut self, area: Rect, canvas: &mut Canvas, app: &mut App) -> u16 {
         let tab = app.tab();
+        let now_at = (tab.conversation.transcript().range().end, tab.conversation.is_busy());
+        if std::mem::replace(&mut self.began_at, now_at) != now_at {
+            (self.hits, self.reached) = (Vec::new(), None);
+        }
         let mut all_open = Folds::default();
         all_open.toggle_all();
         let entries = Entries::new(&tab.conversation, &all_open, &app.setup);
@@ -126,7 +138,7 @@ impl Layer for Find {
             _ if self.query.is_empty() => Row::new(),
             0 if more.is_empty() => Row::of("no match", Ink::Warning),
             0 => Row::of("searching…", Ink::Muted),
-            hits => Row::of(format!("{} of {hits}{more}", self.current + 1), Ink::Muted),
+            hits => Row::of(format!("{} of {hits}{more}", hits.min(self.current(app) + 1)), Ink::Muted),
         };
         if tab.view.hit.is_none() {
             self.show(0, app);

@@ -22,10 +22,13 @@ impl Folds {
         }
     }
 
-    pub fn open(&mut self, entry: Seq) {
-        if !self.is_open(entry) {
+    /// Says whether it was folded.
+    pub fn open(&mut self, entry: Seq) -> bool {
+        let was_folded = !self.is_open(entry);
+        if was_folded {
             self.toggle(entry);
         }
+        was_folded
     }
 
     /// Says whether all are now open.

@@ -7,6 +7,8 @@ mod navigate;
 mod selection;
 mod work;
 
+use std::time::Duration;
+
 use ratatui::layout::Rect;
 use regex::Regex;
 
@@ -58,6 +60,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
     let tab = &mut app.tabs[app.active];
     let view = &mut tab.view;
     let entries = Entries::new(&tab.conversation, &view.folds, &app.setup);
+    let was_following = view.pager.is_following();
     let lines = view.pager.lay_out(&entries, area, &mut app.colours);
     let mut searched = (None, Vec::new());
     for (y, line) in (0..).zip(lines.iter()) {
@@ -83,13 +86,16 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
             canvas.row(Rect { x: area.x.saturating_sub(1), width: 1, ..area }, y, &Row::of("┃", Ink::Accent));
         }
     }
-    // A row that the reader has moved to must not be covered.
-    if view.focus.is_none() && !view.pager.shows_start() {
+    if !view.pager.shows_start() {
         pin_prompt(tab.conversation.transcript(), view.pager.lines(), area, canvas);
     }
     view.has_news &= !view.pager.is_following();
     if view.pager.shows_start() {
         tab.conversation.load_older();
+    }
+    // The hints were drawn before the layout had shown whether the end is in view.
+    if view.pager.is_following() != was_following {
+        app.after(Duration::ZERO, |_| {});
     }
 }
 

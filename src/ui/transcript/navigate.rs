@@ -2,13 +2,15 @@
 
 use super::{find, selection};
 use crate::conversation::{Body, ConversationId, Entry, Level, Seq};
-use crate::text;
+use crate::text::{self, CodeBlock};
 use crate::ui::commands::Command;
 use crate::ui::widgets::{Item, Picker, Place};
 use crate::ui::{App, Effect};
 
 /// How far back /copy looks. What is older is quicker to find and select.
 const COPY_CHOICES: usize = 60;
+/// Code blocks are offered from this much of the newest answers, since finding them takes a parse.
+const PARSED_BYTES: usize = 256 * 1024;
 const LABEL_BYTES: usize = 300;
 
 pub const COMMANDS: &[Command] = &[
@@ -156,24 +158,45 @@ fn copy_last(app: &mut App, _: &str) {
     }
 }
 
+/// What is large is read only once it is chosen.
+#[derive(Clone)]
+enum Copyable {
+    Entry(Seq),
+    Code(String),
+}
+
 fn copy(app: &mut App, _: &str) {
-    let item = |kind: String, shown: &str, text: String| {
-        let lines = text::count(text.lines().count(), "line");
-        Item::new(text, kind).detail(opening(shown)).tail(lines)
-    };
-    let choices = app.tab().conversation.transcript().iter().rev().flat_map(|(_, entry)| match &entry.body {
+    let mut parsed = 0;
+    let choices = app.tab().conversation.transcript().iter().rev().flat_map(|(seq, entry)| match &entry.body {
         Body::Answer(text) | Body::Plan(text) => {
-            let blocks = text
-                .code_blocks()
+            parsed += text.source().len();
+            let blocks = if parsed <= PARSED_BYTES { text.code_blocks() } else { Vec::new() };
+            let blocks = blocks.into_iter().map(|CodeBlock { language, text }| {
+                let (shown, lines) = (opening(&text), text::count(text.lines().count(), "line"));
+                Item::new(Copyable::Code(text), format!("  Code {}", opening(&language))).detail(shown).tail(lines)
+            });
+            [Item::new(Copyable::Entry(seq), "Answer").detail(opening(text.source()))]
                 .into_iter()
-                .map(|it| item(format!("  Code {}", it.language), &it.text, it.text.clone()));
-            [item("Answer".into(), text.source(), text.source().to_owned())].into_iter().chain(blocks).collect()
+                .chain(blocks)
+                .collect()
         }
         Body::Command(command) if !command.output.is_empty() => {
-            vec![item("Output".into(), command.line.source(), command.output.text())]
+            vec![Item::new(Copyable::Entry(seq), "Output").detail(opening(command.line.source()))]
         }
         _ => Vec::new(),
     });
     let choices = choices.take(COPY_CHOICES).collect();
-    app.open(Picker::new("Copy", choices, App::copy).when_empty("There is nothing to copy."));
+    app.open(Picker::new("Copy", choices, copy_choice).when_empty("There is nothing to copy."));
+}
+
+fn copy_choice(app: &mut App, choice: Copyable) {
+    let text = match choice {
+        Copyable::Code(code) => code,
+        Copyable::Entry(seq) => match app.tab().conversation.transcript().get(seq).map(|entry| &entry.body) {
+            Some(Body::Answer(text) | Body::Plan(text)) => text.source().to_owned(),
+            Some(Body::Command(command)) => command.output.text(),
+            _ => return,
+        },
+    };
+    app.copy(text);
 }

@@ -17,11 +17,13 @@ pub struct Selection {
     anchor: Range<Place>,
     head: Range<Place>,
     has_moved: bool,
+    /// The mouse button is still down.
+    is_dragged: bool,
 }
 
 impl Selection {
     fn at(cell: Range<Place>) -> Self {
-        Self { anchor: cell.clone(), head: cell, has_moved: false }
+        Self { anchor: cell.clone(), head: cell, has_moved: false, is_dragged: true }
     }
 
     fn extend(&mut self, cell: Range<Place>) {
@@ -106,11 +108,15 @@ pub fn mouse(app: &mut App, mouse: MouseEvent) {
         (MouseEventKind::Down(MouseButton::Left), selection) => {
             *selection = source.filter(|_| (area.top()..area.bottom()).contains(&cell.y)).map(Selection::at);
         }
+        (_, Some(selection)) if !selection.is_dragged => {}
         (MouseEventKind::Drag(MouseButton::Left), Some(selection)) => {
             source.into_iter().for_each(|source| selection.extend(source));
             view.pager.scroll(isize::from(cell.y >= area.bottom()) - isize::from(cell.y < area.top()));
         }
-        (MouseEventKind::Up(MouseButton::Left), Some(selection)) if selection.has_moved => copy_selection(app),
+        (MouseEventKind::Up(MouseButton::Left), Some(selection)) if selection.has_moved => {
+            selection.is_dragged = false;
+            copy_selection(app);
+        }
         // A click on what says that lines are folded away opens them.
         (MouseEventKind::Up(MouseButton::Left), Some(selection)) => {
             let spot = selection.anchor.start.spot;
@@ -144,7 +150,10 @@ pub fn open(app: &mut App, _: &str) {
 
 impl Caret {
     fn cell(&self, area: Rect) -> Cell {
-        Cell::new(area.x + self.column.min(area.width.saturating_sub(1)), area.y + self.row)
+        Cell::new(
+            area.x + self.column.min(area.width.saturating_sub(1)),
+            area.y + self.row.min(area.height.saturating_sub(1)),
+        )
     }
 
     fn follow(&self, app: &mut App) {
@@ -191,6 +200,14 @@ impl Layer for Caret {
                 view.pager.scroll(1)
             }
             KeyCode::Down | KeyCode::Char('j') => self.row += 1,
+            KeyCode::Char('g') => {
+                view.pager.go_to_start();
+                (self.row, self.column) = (0, 0);
+            }
+            KeyCode::Char('G') => {
+                view.pager.go_to_end();
+                (self.row, self.column) = (u16::MAX - 1, u16::MAX);
+            }
             KeyCode::PageUp => view.pager.page(-1),
             KeyCode::PageDown => view.pager.page(1),
             _ => {}
@@ -204,7 +221,7 @@ impl Layer for Caret {
         let tab = &mut app.tabs[app.active];
         let area = tab.view.pager.area().intersection(area);
         tab.view.pager.lay_out(&Entries::new(&tab.conversation, &tab.view.folds, &app.setup), area, &mut app.colours);
-        self.row = self.row.min(area.height.saturating_sub(1));
+        self.row = self.row.min(crate::ui::widgets::cells(tab.view.pager.lines().len().saturating_sub(1)));
         self.follow(app);
         canvas.cursor = Some(self.cell(area));
         0
