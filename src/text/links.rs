@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::clean::is_control;
-use super::{Ink, Row};
+use super::{Ink, Row, Span};
 
 /// Terminals drop longer addresses, and each cell of a link repeats it.
 const MAX_LINK_BYTES: usize = 2048;
@@ -14,27 +14,61 @@ const FILE_EXTENSIONS: &str = "c cc cfg conf cpp cs css csv dart ex exs go h hpp
     lua md mjs nix php proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
 
 impl Row {
-    /// Makes a link of each web address in the text.
+    /// Makes a link of each web address in the text, and of each path that has a line number.
     pub(super) fn link_addresses(&mut self) {
-        if !self.spans.iter().any(|span| span.text.contains("://")) {
+        self.link_each(|text, from| next_address(text, from).map(|found| (found.clone(), link_to(&text[found]))), true);
+        self.link_paths(':');
+    }
+
+    /// Makes a link of each path that holds `mark`. It keeps its look, as a listing would otherwise be all lines.
+    pub(super) fn link_paths(&mut self, mark: char) {
+        self.link_each(|text, from| next_path(text, from, mark), false);
+    }
+
+    fn link_each(&mut self, next: impl Fn(&str, usize) -> Option<Found>, is_styled: bool) {
+        if !self.spans.iter().any(|span| span.link.is_none() && next(&span.text, 0).is_some()) {
             return;
         }
         for span in std::mem::take(&mut self.spans) {
             let mut done = 0;
-            while let Some(found) = next_address(&span.text, done).filter(|_| span.link.is_none()) {
+            while let Some((found, link)) = next(&span.text, done).filter(|_| span.link.is_none()) {
                 self.spans.extend((found.start > done).then(|| span.slice(done..found.start)));
                 done = found.end;
-                let mut address = span.slice(found);
-                address.link = link_to(&address.text);
-                address.style.underline = address.link.is_some();
-                if address.style.ink == Ink::Text {
-                    address.style.ink = Ink::Link;
+                let mut linked = span.slice(found);
+                linked.style.underline |= is_styled && link.is_some();
+                if is_styled && linked.style.ink == Ink::Text {
+                    linked.style.ink = Ink::Link;
                 }
-                self.spans.push(address);
+                self.spans.push(Span { link, ..linked });
             }
             self.spans.extend((done < span.text.len()).then(|| span.slice(done..span.text.len())));
         }
     }
+}
+
+type Found = (Range<usize>, Option<Arc<str>>);
+
+fn next_path(text: &str, from: usize, mark: char) -> Option<Found> {
+    let is_part = |character: char| character.is_alphanumeric() || "/._-~@+:".contains(character);
+    text[from..]
+        .match_indices(mark)
+        .scan(from, |looked_to, (at, _)| {
+            let at = from + at;
+            if at < *looked_to {
+                return Some(None);
+            }
+            let start = from + text[from..at].trim_end_matches(is_part).len();
+            *looked_to = text.len() - text[at..].trim_start_matches(is_part).len();
+            let word = text[start..*looked_to].trim_end_matches(['.', ':']);
+            // What begins with a host's name is no file.
+            let has_host = word.split_once('/').is_some_and(|(first, _)| first.trim_start_matches('.').contains('.'));
+            let is_whole =
+                [start, start + word.len()].iter().all(|&edge| super::measure::floor_boundary(text, edge) == edge);
+            let link = link_for_code(word).filter(|_| word.contains(mark) && !has_host && is_whole);
+            Some(link.map(|link| (start..start + word.len(), Some(link))))
+        })
+        .flatten()
+        .next()
 }
 
 fn next_address(text: &str, from: usize) -> Option<Range<usize>> {

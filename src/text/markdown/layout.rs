@@ -32,6 +32,7 @@ pub(super) fn rows(
         Kind::Prose | Kind::Heading => {
             let mut row = piece.row(source, &piece.runs);
             row.link_addresses();
+            row.link_paths('/');
             row.wrapped(room)
         }
         Kind::Rule => vec![Row::of("─".repeat(room), Ink::Border)],

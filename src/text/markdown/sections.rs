@@ -52,9 +52,11 @@ impl Sections {
                 (section.source.end, follows_blank) = (part.end, false);
             }
             follows_blank = text.trim_ascii_start().is_empty();
-            match fence_marks(text) {
+            match if fence.is_empty() { opening_marks(text) } else { fence_marks(text) } {
                 Some(_) if fence.is_empty() && line.len() < PIECE_BYTES => fence = line,
-                Some((marks, "")) if fence_marks(&source[fence.clone()]).is_some_and(|it| marks.starts_with(it.0)) => {
+                Some((marks, ""))
+                    if opening_marks(&source[fence.clone()]).is_some_and(|it| marks.starts_with(it.0)) =>
+                {
                     fence = 0..0;
                 }
                 _ => {}
@@ -119,6 +121,11 @@ impl Section {
     fn markdown(&self, source: &str) -> Markdown {
         Markdown::new([&source[self.fence.clone()], &source[self.source.clone()]].concat())
     }
+}
+
+/// A fence can open on the first line of a list's item.
+fn opening_marks(line: &str) -> Option<(&str, &str)> {
+    fence_marks(line.trim_start_matches(|it: char| it.is_ascii_digit() || " -*+.)".contains(it)))
 }
 
 /// The marks of a line that can open or close a fence, and what follows them.

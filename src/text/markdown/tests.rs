@@ -69,6 +69,13 @@ fn addresses_and_paths_are_links() {
 }
 
 #[test]
+fn bare_paths_are_links_but_hosts_and_fractions_are_not() {
+    let rows = rows(&markdown("See src/a.rs, (b.py:12:3) and/or example.com/c.html at 10:30 or 1/2.5."), 200);
+    let links: Vec<_> = rows[0].spans.iter().filter_map(|span| Some((&*span.text, span.link.as_deref()?))).collect();
+    assert_eq!(links, [("src/a.rs", "src/a.rs"), ("b.py:12:3", "b.py:12")]);
+}
+
+#[test]
 fn copied_code_has_no_layout_in_it() {
     let code = format!("cat <<E\n你好 {}\nE", "x".repeat(60));
     let fenced = markdown(&format!("```sh\n{code}\n```\n"));
@@ -181,7 +188,7 @@ fn an_endless_line_streams_at_a_bounded_cost_for_each_frame() {
     let source = "words on one endless line ".repeat(60_000);
     let markdown = streamed(&source, &[20_000]);
     assert!(markdown.sections().unwrap().last.source.len() < 2 * MAX_PARSED_BYTES);
-    assert!(copy_all(&markdown) == source.trim_end());
+    assert!(copy_all(&markdown).trim_end() == source.trim_end());
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new("select", "Select text with the keyboard", selection::open).keys(&["ctrl-space"]),
     Command::new("mouse", "Hand the mouse to the terminal, or take it back", toggle_mouse)
         .aliases(&["raw"])
-        .keys(&["f6"]),
+        .keys(&["f6", "alt-r"]),
     Command::new("details", "Open or fold every item", toggle_all).keys(&["ctrl-t"]),
     Command::new("fold", "Open or fold the marked item, or the last", toggle_one).keys(&["alt-o"]),
     Command::new("previous-item", "Mark the item before", |app, _| step_item(app, -1)).keys(&["f4", "alt-k"]),

@@ -7,6 +7,7 @@ use ratatui::layout::{Position as Cell, Rect};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Entries;
+use crate::conversation::Level;
 use crate::text::{self, Position};
 use crate::ui::App;
 use crate::ui::layer::{Layer, Outcome};
@@ -95,8 +96,9 @@ fn copy_selection(app: &mut App) {
     let tab = app.tab();
     let entries = Entries::new(&tab.conversation, &tab.view.folds, &app.setup);
     let text = tab.view.selection.as_ref().map(|selection| selection.text(&entries));
-    if let Some(text) = text.filter(|text| !text.is_empty()) {
-        app.copy(text);
+    match text.filter(|text| !text.is_empty()) {
+        Some(text) => app.copy(text),
+        None => app.flash(Level::Info, "There is no text there to copy."),
     }
 }
 

@@ -1,1 +1,8 @@
-//! End-to-end tests: terminal.
+//! The real terminal: what its keys mean, lending it to other programs, and giving it back as it was.
+
+mod handing_over;
+mod keys;
+mod tmux;
+
+use crate::composing::{expect_composer, expect_said, opened, working};
+use crate::support::*;
