@@ -11,7 +11,7 @@ use crate::config::Background;
 use crate::ui::Event;
 
 /// Over a network, the rest of a sequence can come this long after its escape byte.
-const REMOTE_PATIENCE: Duration = Duration::from_millis(80);
+const REMOTE_PATIENCE: Duration = Duration::from_millis(100);
 /// Otherwise it has already come: crossterm reads two escape bytes as Esc, and the rest of the second's sequence as text.
 const LOCAL_PATIENCE: Duration = Duration::from_millis(5);
 const LONGEST_SEQUENCE: usize = 64;

@@ -52,6 +52,7 @@ pub fn intercept(app: &mut App, key: KeyEvent) -> bool {
     let editor = &app.tab().composer.editor;
     let is_vims = match key.code {
         KeyCode::Esc => editor.wants_escape() && !editor.is_empty(),
+        KeyCode::Enter | KeyCode::Tab => editor.wants_enter(),
         _ => is_ctrl(key, 'r') && editor.mode_label() == Some("NORMAL"),
     };
     if is_vims {

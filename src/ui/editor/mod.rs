@@ -66,13 +66,18 @@ impl Editor {
         }
     }
 
-    pub fn mode_label(&self) -> Option<&'static str> {
+    pub fn mode_label(&self) -> Option<&str> {
         self.vim.as_ref().map(Vim::label)
     }
 
     /// Whether Esc would end vim's insert mode or a half-typed command.
     pub fn wants_escape(&self) -> bool {
         self.vim.as_ref().is_some_and(Vim::wants_escape)
+    }
+
+    /// Whether Enter would end a search of vim's.
+    pub fn wants_enter(&self) -> bool {
+        self.vim.as_ref().is_some_and(Vim::is_searching)
     }
 
     /// What is sent: the visible text, with each chip replaced by its paste.

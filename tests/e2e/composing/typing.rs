@@ -21,6 +21,8 @@ fn vim_keys_edit_and_its_escape_stops_no_turn() {
     expect_composer(terminal.type_text("0dw."), "› three");
     expect_composer(terminal.type_text("u"), "› two three");
     expect_composer(terminal.press(Key::ctrl('r')), "› three");
+    terminal.type_text("0/re").expect("· /re");
+    expect_composer(terminal.press(Key::ENTER).type_text("D"), "› th");
     expect_composer(terminal.type_text("dd$ls"), "$ ls");
     gate.open();
     terminal.expect("Done");

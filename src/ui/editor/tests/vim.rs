@@ -133,3 +133,12 @@ fn undoing_and_repeating() {
     check("|a", "Ob<esc>.", "|b\nb\na");
     check("|abc", "xyl.", "|c");
 }
+
+#[test]
+fn a_search_moves_to_its_match_and_goes_round() {
+    check("|a foo b foo", "/fox<bs>o<enter>", "a |foo b foo");
+    check("|a foo b foo", "/foo<enter>nn", "a |foo b foo");
+    check("|a foo b foo", "?foo<enter>", "a foo b |foo");
+    check("|a foo b foo", "/foo<enter>N", "a foo b |foo");
+    check("|a foo", "/dd<esc>/zz<enter>", "|a foo");
+}

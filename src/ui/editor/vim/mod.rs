@@ -1,9 +1,10 @@
-//! Vim's insert and normal modes. There is no visual mode, search, mark, macro or named register.
+//! Vim's insert and normal modes. There is no visual mode, mark, macro or named register.
 
 mod command;
 mod edits;
 mod motions;
 mod objects;
+mod search;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
@@ -20,6 +21,8 @@ pub struct Vim {
     /// The keys of an unfinished command.
     pending: String,
     last_find: Option<Find>,
+    /// As it was typed, with its `/` or `?`.
+    last_search: String,
     /// What `.` repeats: a command, and what was typed after it.
     last_change: Option<(Command, String)>,
 }
@@ -42,8 +45,12 @@ impl Vim {
         matches!(self.mode, Mode::Insert(_))
     }
 
-    pub fn label(&self) -> &'static str {
-        if self.is_inserting() { "INSERT" } else { "NORMAL" }
+    pub fn label(&self) -> &str {
+        match self.mode {
+            Mode::Insert(_) => "INSERT",
+            Mode::Normal if self.is_searching() => &self.pending,
+            Mode::Normal => "NORMAL",
+        }
     }
 
     pub fn wants_escape(&self) -> bool {
@@ -61,6 +68,9 @@ impl Vim {
         if self.is_inserting() {
             // Corrections are part of the insertion, for `u` and for `.`.
             return editor.plain_key(key, Run::Typing);
+        }
+        if self.search_key(editor, key) {
+            return true;
         }
         let backspace = (key.code == KeyCode::Backspace && self.pending.is_empty()).then_some('h');
         let Some(character) = typed_character(key).or(backspace) else {
