@@ -28,7 +28,9 @@ fn a_mouse_selection_copies_the_source_without_its_layout() {
     let end = Position { row: screen.position("Done").row - 2, column: 38 };
     drag(&terminal, Position { column: 0, ..screen.position("cat") }, end);
     expect_copied(&terminal, &code);
-    terminal.expect("Copied 3 lines").styled_snapshot("selection");
+    let selected = terminal.expect("Copied 3 lines");
+    selected.snapshot("selection");
+    assert_ne!(selected.style("你好").background, screen.style("你好").background);
     drag(&terminal, screen.position("Run"), end);
     expect_copied(&terminal, &format!("Run **this**:\n\n```sh\n{code}\n```"));
 }
