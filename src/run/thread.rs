@@ -138,6 +138,7 @@ impl<'a> Thread<'a> {
 
     /// A message sent into someone else's turn would run under that turn's policy, and with no schema.
     async fn wait_until_free(&mut self) -> Result<(), Error> {
+        let mut has_told = false;
         loop {
             let conversation = self.headless.conversation(self.id);
             // A new thread takes its message at once, so that its files are saved while Codex starts.
@@ -148,6 +149,9 @@ impl<'a> Thread<'a> {
             if let Some(request) = conversation.requests().next() {
                 let question = request.summary();
                 return Err(Error::failed(format!("another turn in the thread waits for an answer: {question}")));
+            }
+            if *conversation.phase() == Phase::Ready && !std::mem::replace(&mut has_told, true) {
+                self.progress.warn("The thread is still working, so the run waits for it.".to_owned());
             }
             self.advance().await?;
         }

@@ -75,7 +75,7 @@ fn a_run_waits_for_a_turn_of_someone_elses_and_a_stop_leaves_that_alone() {
     };
     let child = start_waiting(2);
     process(&child).signal(Signal::INT);
-    assert_eq!(Finished::wait_for(child).code, 4);
+    assert_ended(&Finished::wait_for(child), 4, "so the run waits");
     let child = start_waiting(3);
     gate.open();
     terminal.expect("Mine is done.");
