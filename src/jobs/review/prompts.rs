@@ -1,6 +1,7 @@
 //! A thread as the user counts it: in prompts.
 
 use anyhow::Result;
+use uuid::Uuid;
 
 use super::Subject;
 use crate::conversation::Message;
@@ -36,7 +37,8 @@ impl Subject {
         let turns = self.turns().await?;
         let mut prompts: Vec<Prompt> = Vec::new();
         for (index, turn) in turns.iter().enumerate() {
-            match message(turn).filter(|_| !is_review_work(turn, turns.get(index + 1))) {
+            let mut neighbours = turns.iter().skip(index.saturating_sub(1)).take(3);
+            match message(turn).filter(|_| !neighbours.any(|outer| is_review_work(turn, outer))) {
                 Some(message) => prompts.push(Prompt {
                     number: prompts.len() + 1,
                     message,
@@ -97,8 +99,13 @@ fn message(turn: &Turn) -> Option<Message> {
     Some(message)
 }
 
-/// History has a review as two turns. The first holds a message that Codex wrote itself, and never ends.
-fn is_review_work(turn: &Turn, next: Option<&Turn>) -> bool {
-    // Ids sort by time, and the second turn was given its id first.
-    turn.status != TurnStatus::Completed && next.is_some_and(|next| next.id < turn.id && message(next).is_none())
+/// History has a review as two turns, in either order. The inner one holds a message that Codex wrote itself.
+fn is_review_work(turn: &Turn, outer: &Turn) -> bool {
+    // An id starts with the millisecond in which it was made.
+    let made = |turn: &Turn| Some(Uuid::try_parse(&turn.id).ok()?.as_u128() >> 80);
+    let later_by = made(turn).zip(made(outer)).and_then(|(turn, outer)| turn.checked_sub(outer));
+    let lasted = if outer.status == TurnStatus::InProgress { Some(u64::MAX) } else { outer.duration_ms };
+    let is_inside =
+        turn.id > outer.id && later_by.zip(lasted).is_some_and(|(later_by, lasted)| later_by < lasted.into());
+    is_inside && turn.status != TurnStatus::Completed && message(outer).is_none()
 }

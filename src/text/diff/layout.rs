@@ -22,7 +22,7 @@ pub(super) fn rows(diff: &Diff, entry: &Entry, sides: &[Side], width: usize, col
         LineKind::Context => ("  ", Ink::Text, Paper::None, Paper::None),
         LineKind::Gap => {
             let note = if entry.hidden == 0 { String::new() } else { count(entry.hidden as usize, "unchanged line") };
-            return vec![Row::of(format!("{numbers}⋮ {note}").trim_end(), Ink::Muted).truncated(width)];
+            return vec![Row::of(format!("{numbers}┆ {note}").trim_end(), Ink::Muted).truncated(width)];
         }
     };
     let sign = if width > SIGN_WIDTH { sign } else { "" };

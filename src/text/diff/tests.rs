@@ -24,7 +24,7 @@ fn hunks_show_numbers_signs_and_gaps() {
         " 9  9   keep",
         "10    - old",
         "   10 + new",
-        "      ⋮ 29 unchanged lines",
+        "      ┆ 29 unchanged lines",
         "40    - end  (no newline at end)",
         "   40 + end",
         "   41 + more",
@@ -82,7 +82,7 @@ fn a_gap_expands_from_the_hunks_beside_it() {
     let new = old.replace("line 1\n", "").replace("line 100", "end");
     let mut diff = Diff::between("a", &old, &new);
     assert!(!diff.expand(0) && diff.expand(4));
-    assert_eq!(shown(&diff, 40)[23..26], [" 24  23   line 24", "        ⋮ 52 unchanged lines", " 77  76   line 77"]);
+    assert_eq!(shown(&diff, 40)[23..26], [" 24  23   line 24", "        ┆ 52 unchanged lines", " 77  76   line 77"]);
     assert_eq!(diff.line(diff.hunks()[1].pieces.start).old, Some(97));
     assert_eq!(diff.hunks()[1].reverted(old.as_bytes(), new.as_bytes()), old.replace("line 1\n", "").as_bytes());
 }

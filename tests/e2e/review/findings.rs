@@ -66,4 +66,10 @@ fn a_review_is_of_a_branch_a_commit_or_instructions_and_counts_as_no_prompt() {
     }
     terminal.submit("/review mind the gaps").expect_idle("Of the words");
     terminal.submit("/rewind").expect("1 of 1");
+    // A fork lists the two turns of a review the other way round.
+    let mut codex = scene.app_server();
+    let thread = codex.request("thread/list", json!({}))["data"][0]["id"].clone();
+    let fork =
+        codex.request("thread/fork", json!({ "threadId": thread, "excludeTurns": true }))["thread"]["id"].clone();
+    assert!(scene.run(&["rewind", fork.as_str().unwrap()]).success().contains("turn 1  alpha"));
 }
