@@ -10,11 +10,14 @@ use quire::scripted::{Gate, hold, say};
 
 use crate::support::*;
 
+/// The footer has the model's proper name once the thread is open and the models are listed.
+pub const OPEN: &str = "GPT-";
+
 /// Quire, once its thread is open.
 #[track_caller]
 pub fn opened(scene: &Scene, arguments: &[&str]) -> Terminal {
     let terminal = scene.quire(arguments);
-    terminal.expect("% left");
+    terminal.expect(OPEN);
     terminal
 }
 

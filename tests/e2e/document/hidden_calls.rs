@@ -11,7 +11,7 @@ fn shown_live_and_resumed(model: &str, steps: Vec<Step>, wanted: &[&str]) -> Scr
     scene.model.on("go", steps.into_iter().chain([say("Finished.")]));
     let has_all = |screen: &Screen| wanted.iter().chain(&["Done"]).all(|text| screen.contains(text));
     let mut terminal = scene.quire_sized(&[], 100, 40);
-    terminal.expect("% left");
+    terminal.expect(OPEN);
     let live = terminal.submit("go").expect_that(has_all);
     terminal.press(Key::ctrl('d'));
     terminal.wait_exit();

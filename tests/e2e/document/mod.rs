@@ -7,7 +7,7 @@ mod hidden_calls;
 mod moving;
 mod resuming;
 
-use crate::composing::{expect_composer, opened};
+use crate::composing::{OPEN, expect_composer, opened};
 use crate::support::*;
 
 /// Leaves a thread on disk with one turn for each prompt, and gives its id.

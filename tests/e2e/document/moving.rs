@@ -51,7 +51,7 @@ fn items_fold_and_open_one_by_one_or_all_together() {
     let scene = Scene::new();
     scene.model.on("go", [run("seq 101 107"), run("seq 201 207"), say("Ran.")]);
     let terminal = scene.quire_sized(&[], 80, 36);
-    terminal.expect("% left");
+    terminal.expect(OPEN);
     terminal.submit("go").expect("Done");
     let open =
         |wanted: [bool; 2]| terminal.expect_that(|it| ["│ 101", "│ 201"].map(|line| it.contains(line)) == wanted);

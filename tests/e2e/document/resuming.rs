@@ -12,7 +12,7 @@ fn the_picker_searches_what_was_said_and_opens_at_the_match() {
     earlier_thread(&scene, ["put up real plenty of other words, on and on".into()]);
     let terminal = scene.quire(&["resume"]);
     terminal.expect("1 of 2");
-    terminal.expect("% left");
+    terminal.expect(OPEN);
     terminal.type_text("pURPLE heron");
     let screen = terminal
         .expect_that(|it| it.contains("› pURPLE heron") && it.contains("Purple Heron") && it.contains("1 of 1"));

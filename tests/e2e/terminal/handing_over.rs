@@ -32,13 +32,13 @@ fn a_program_has_the_terminal_and_its_ctrl_c_and_its_mess_stay_its_own() {
     terminal.submit("/shell test -t 0 && echo a$((1))tty; sleep 600").expect("a1tty");
     terminal.expect_restored();
     terminal.send_bytes("\x03").expect("Press Enter to go back");
-    terminal.press(Key::ENTER).expect("% left");
+    terminal.press(Key::ENTER).expect(OPEN);
     terminal.submit("/shell stty raw -echo; exit 3").expect("[exit 3] Press Enter");
-    terminal.press(Key::ENTER).expect("% left");
-    terminal.submit("/shell").expect_gone("% left");
+    terminal.press(Key::ENTER).expect(OPEN);
+    terminal.submit("/shell").expect_gone(OPEN);
     terminal.expect_regex(r"[$#]\s*$");
     terminal.submit("echo in$((2))shell").expect("in2shell");
-    terminal.submit("exit").expect("% left");
+    terminal.submit("exit").expect(OPEN);
     terminal.press(Key::ctrl('d'));
     assert_eq!(terminal.wait_exit(), 0);
     terminal.expect_restored();
@@ -64,7 +64,7 @@ fn as_job(scene: &Scene) -> Terminal {
     let mut shell = scene.program("/bin/bash", &["--norc", "--noediting", "-i", "-b"]);
     let terminal = Terminal::start(shell.env("PS1", "ready> "), TerminalOptions::default().kitty_keyboard());
     terminal.expect("ready>");
-    terminal.submit(QUIRE).expect("% left");
+    terminal.submit(QUIRE).expect(OPEN);
     terminal
 }
 
@@ -78,7 +78,7 @@ fn suspending_leaves_the_shell_a_clean_terminal_even_in_the_background() {
     terminal.submit("bg").expect_that(|screen| screen.count("Stopped") == 2);
     terminal.expect_restored();
     terminal.submit("fg").expect_that(|screen| *screen == before);
-    terminal.press(Key::ctrl('u')).send_bytes("\x1b[100;5u").expect_gone("% left");
+    terminal.press(Key::ctrl('u')).send_bytes("\x1b[100;5u").expect_gone(OPEN);
     terminal.expect_regex(r"ready>\s*$");
     terminal.expect_restored();
     terminal.submit("echo clean$?").expect("clean0");

@@ -4,5 +4,5 @@ mod handing_over;
 mod keys;
 mod tmux;
 
-use crate::composing::{expect_composer, expect_said, opened, working};
+use crate::composing::{OPEN, expect_composer, expect_said, opened, working};
 use crate::support::*;

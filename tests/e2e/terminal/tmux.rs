@@ -9,7 +9,7 @@ fn in_tmux(scene: &Scene, settings: &str) -> Terminal {
     scene.write(&config, format!("set -g status off\n{settings}\n"));
     let terminal =
         scene.launch("tmux", &["-S", socket.to_str().unwrap(), "-f", config.to_str().unwrap(), "new", QUIRE]);
-    terminal.expect("% left");
+    terminal.expect(OPEN);
     terminal
 }
 
