@@ -62,8 +62,9 @@ impl Session {
             self.keys = None;
             self.screen.leave();
             signals::stop_with_job();
-            signals::wait_for_foreground();
-            self.come_back();
+            if signals::wait_for_foreground() {
+                self.come_back();
+            }
         }
     }
 
