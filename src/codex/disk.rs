@@ -45,7 +45,8 @@ pub(super) fn perform(machine: &Machine, task: DiskTask, shares_files: bool) -> 
             let store = machine.store();
             let stored: Option<Picked> = store.get(PICK, &thread).map_err(&mut kept).unwrap_or_default();
             let is_news = access.is_some() || turn.is_some();
-            let turn = turn.or_else(|| stored.as_ref()?.turn.clone());
+            // Ids sort by time, and a turn that is rewound may come back.
+            let turn = turn.max(stored.as_ref().and_then(|stored| stored.turn.clone()));
             let picked = access.or(stored.map(|stored| stored.access)).map(|access| Picked { access, turn });
             if let Some(picked) = picked.as_ref().filter(|_| is_news) {
                 let _ = store.put(PICK, &thread, picked).map_err(&mut kept);
