@@ -6,6 +6,7 @@ mod account;
 mod composing;
 mod document;
 mod extras;
+mod faults;
 mod harness;
 mod main_job;
 mod review;

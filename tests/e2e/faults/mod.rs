@@ -1,0 +1,4 @@
+//! What goes wrong on real machines.
+
+mod disk;
+mod soak;
