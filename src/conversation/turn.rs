@@ -232,7 +232,11 @@ impl Conversation {
     pub(super) fn retrying(&mut self, error: TurnError) {
         let Some(turn) = &mut self.turn else { return };
         let cause = one_line(error.additional_details.as_deref().unwrap_or(&error.message));
-        if Failure::of(&error).kind == FailureKind::SignIn && !turn.is_stopping() {
+        // A retry that was under way when the turn was stopped leads nowhere.
+        if turn.is_stopping() {
+            return;
+        }
+        if Failure::of(&error).kind == FailureKind::SignIn {
             turn.stop = Some(Stop::Hopeless(TurnError { message: cause, ..error }));
             return self.send_interrupt();
         }
