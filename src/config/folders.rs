@@ -60,15 +60,16 @@ impl Folders {
             Some(state) => state.join(APP),
             None => platform.data_dir().join(APP).join("state"),
         });
+        let cache = xdg("XDG_CACHE_HOME").unwrap_or_else(|| platform.cache_dir().join(APP));
         let home = platform.home_dir();
         Self {
             config: xdg("XDG_CONFIG_HOME").unwrap_or_else(|| platform.config_dir().join(APP)),
             data: xdg("XDG_DATA_HOME").unwrap_or_else(|| platform.data_dir().join(APP)),
-            cache: xdg("XDG_CACHE_HOME").unwrap_or_else(|| platform.cache_dir().join(APP)),
             // After `su`, and on WSL, the variable often names a folder that is missing or is someone else's.
             runtime: xdg("XDG_RUNTIME_DIR")
                 .filter(|runtime| runtime.parent().is_some_and(is_writable))
-                .unwrap_or_else(|| state.join("run")),
+                .unwrap_or_else(|| if can_hold_files(&state) { &state } else { &cache }.join("run")),
+            cache,
             state,
             home: home.to_owned(),
             // Made absolute, because Codex is started in another folder. An empty value has no absolute form.
@@ -77,6 +78,10 @@ impl Folders {
                 .unwrap_or_else(|| home.join(".codex")),
         }
     }
+}
+
+fn can_hold_files(folder: &Path) -> bool {
+    folder.ancestors().find(|it| it.exists()).is_some_and(|nearest| nearest.is_dir() && is_writable(nearest))
 }
 
 fn is_writable(folder: &Path) -> bool {

@@ -56,7 +56,7 @@ impl Picks {
 
 #[derive(Clone, Debug)]
 pub enum SettingsStep {
-    Update { access: Option<Access>, announcement: Option<String> },
+    Update { model: Option<String>, access: Option<Access>, announcement: Option<String> },
     Models { first_page: bool },
     Skills,
 }
@@ -143,7 +143,8 @@ impl Conversation {
             });
         }
         self.picks.updates_pending += 1;
-        self.call(update, SettingsStep::Update { access, announcement });
+        let step = SettingsStep::Update { model: update.model.clone(), access, announcement };
+        self.call(update, step);
     }
 
     /// The user's network and writable roots. A sandbox sent without them would switch the network off.
@@ -268,10 +269,12 @@ impl Conversation {
 
     pub(super) fn settings_replied(&mut self, step: SettingsStep, reply: Reply) {
         match step {
-            SettingsStep::Update { access, announcement } => {
+            SettingsStep::Update { model, access, announcement } => {
                 self.picks.updates_pending = self.picks.updates_pending.saturating_sub(1);
                 match (reply.decode(), self.phase == Phase::Opening) {
                     (Ok(Done {}), is_opening) => {
+                        // Codex announces the new settings only later, and the next command may depend on the model.
+                        self.settings.iter_mut().zip(model).for_each(|(settings, model)| settings.model = model);
                         access.into_iter().for_each(|access| self.store_pick(access));
                         announcement.iter().for_each(|announcement| self.notice(Level::Info, announcement));
                         if is_opening {
