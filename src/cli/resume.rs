@@ -36,6 +36,9 @@ pub async fn run(context: &Context, arguments: Arguments) -> Result<ExitCode> {
         (false, thread, prompt) => (thread, prompt),
     };
     let flags = context.flags_with(flags)?;
+    if thread.is_none() && !last && flags.policy == Some(crate::conversation::Policy::FullAccess) {
+        return Err(Usage::error("name the thread that is to get full access, or pick it and then use /permissions"));
+    }
     let (mut setup, mut start) = interactive::prepare(context, &flags, Target::New, prompt)?;
     let mut driver = context.driver(&flags).await?;
     let id = match thread {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
+use tokio::task::spawn_blocking;
 use tokio_tungstenite::tungstenite::Message;
 
 use super::address::Socket;
@@ -25,6 +26,9 @@ const UNWANTED: [&str; 7] = [
     "item/fileChange/patchUpdated",
     "guardianWarning",
 ];
+
+/// A message of this size is parsed on another thread, so that no key waits for it.
+const LARGE_BYTES: usize = 2 << 20;
 
 /// A handle on the connection, which closes when the last handle is dropped. Calls made before it is up wait.
 #[derive(Clone)]
@@ -127,7 +131,11 @@ impl Connection {
                 },
                 message = socket.next() => {
                     let Message::Text(message) = message.context("the connection to Codex closed")?? else { continue };
-                    match Incoming::parse(&message) {
+                    let incoming = match message.len() {
+                        ..LARGE_BYTES => Incoming::parse(&message),
+                        _ => spawn_blocking(move || Incoming::parse(&message)).await?,
+                    };
+                    match incoming {
                         Some(Incoming::Notification(notification)) => receive(Received::Notification(notification)),
                         Some(Incoming::Request(id, request)) => receive(Received::Request(id, request)),
                         Some(Incoming::Reply(0, reply)) => {

@@ -41,17 +41,14 @@ pub(super) fn perform(machine: &Machine, task: DiskTask, shares_files: bool) -> 
             let _ = merged.map_err(&mut kept);
             None
         }
-        DiskTask::Pick { thread, access, turn } => {
+        DiskTask::Pick { thread, edit } => {
             let store = machine.store();
             let stored: Option<Picked> = store.get(PICK, &thread).map_err(&mut kept).unwrap_or_default();
-            let is_news = access.is_some() || turn.is_some();
-            // Ids sort by time, and a turn that is rewound may come back.
-            let turn = turn.max(stored.as_ref().and_then(|stored| stored.turn.clone()));
-            let picked = access.or(stored.map(|stored| stored.access)).map(|access| Picked { access, turn });
-            if let Some(picked) = picked.as_ref().filter(|_| is_news) {
+            let edited = edit.apply(stored.as_ref());
+            if let Some(picked) = &edited {
                 let _ = store.put(PICK, &thread, picked).map_err(&mut kept);
             }
-            Some(Event::Picked(picked))
+            Some(Event::Picked(edited.or(stored)))
         }
         DiskTask::Queue { thread, edit } => {
             let unsaved = match &edit {

@@ -25,7 +25,11 @@ const SILENT_START: Duration = Duration::from_secs(3);
 
 /// The keeper holds its lock as its standard output, so there is no moment at which nobody does.
 pub(super) fn spawn(program: &Path, server: &Server, lock: File) -> io::Result<Child> {
-    start(Command::new(program).arg("keeper").arg(server.folder()), lock)
+    // Until the launcher has gone, a shell waits in its place at a tenth of the memory.
+    start(
+        Command::new("/bin/sh").args(["-c", r#"read -r _; exec "$0" keeper "$1""#]).arg(program).arg(server.folder()),
+        lock,
+    )
 }
 
 /// Takes the keeper's place for a server that must end with its launcher. It needs no `quire` binary.
@@ -36,11 +40,6 @@ pub(super) fn spawn_watchdog(codex: u32, server: &Server, lock: File) -> io::Res
 
 fn start(command: &mut Command, lock: File) -> io::Result<Child> {
     detached(command.current_dir("/").stdin(Stdio::piped()).stdout(lock).stderr(Stdio::null())).spawn()
-}
-
-/// Blocks until the launcher has gone. The keeper does this before anything else, and so costs next to nothing.
-pub fn wait_for_launcher() {
-    let _ = io::copy(&mut io::stdin(), &mut io::sink());
 }
 
 pub async fn keep(machine: Machine, folder: PathBuf) -> Result<()> {

@@ -111,7 +111,7 @@ impl Surveyed {
         let complete = |mut summary: Summary| {
             let id = summary.thread.id.clone();
             let is_active = self.threads.iter().any(|it| it.status.is_active() && self.root_of(&it.id) == id);
-            let has_queue = || machine.queue(&id).is_ok_and(|queue| !queue.messages.is_empty());
+            let has_queue = || machine.queue(&id).is_ok_and(|queue| queue.has_next());
             match requests.iter().find(|(_, request)| self.root_of(&request.origin().thread_id) == id) {
                 Some((id, request)) => (summary.state, summary.detail) = State::of_request(id.clone(), request.clone()),
                 None if is_active => summary.state = State::Working,

@@ -185,7 +185,7 @@ impl Conversation {
             AccountStep::ReadLoginFile { changed } => {
                 let file = reply.decode::<FileContents>();
                 match file.map_or(StoredLogin::Missing, |file| StoredLogin::parse(&file.bytes())) {
-                    login if changed && !(login.exists() && self.account.is_waiting) => {}
+                    login if changed && !(login.is_present() && self.account.is_waiting) => {}
                     // Codex would keep the key that it started with.
                     StoredLogin::Key(api_key) => self.call(StartLogin::ApiKey { api_key }, AccountStep::TakeUpKey),
                     StoredLogin::Chatgpt => self.take_up_tokens(0),

@@ -83,6 +83,9 @@ impl Conversation {
                 }
                 agent.saw(item.clone());
                 self.notice_agents(&item);
+                if let Some(turn) = self.turn.as_ref().and_then(|turn| turn.id.clone()) {
+                    self.protect(&turn, &item);
+                }
             }
             // Its patches are the agent's work as much as any, and belong to the turn that is running here.
             Notification::ItemCompleted {

@@ -3,7 +3,6 @@
 use similar::TextDiff;
 
 use super::note::Kept;
-use super::turn::Stop;
 use super::{
     Answer, Body, Conversation, DiskTask, Effect, Level, Message, Note, PathFacts, Request, Seq, Signal, Status,
     Verdict, rules,
@@ -26,9 +25,6 @@ impl Conversation {
     /// Does nothing for a request that is already answered or gone.
     pub fn answer(&mut self, id: &RequestId, answer: &Answer) {
         let Some(request) = self.requests().find(|request| request.id == *id) else { return };
-        let is_own = Some(request.origin().thread_id.as_str()) == self.thread_id();
-        // Only for these two does Codex itself stop the turn.
-        let stops_itself = matches!(request.wire, ServerRequest::Command(_) | ServerRequest::FileChange(_));
         let (reply, verdict) = (request.reply(answer), request.verdict(answer));
         let answered = request.answered(answer);
         self.grants.extend((*answer == Answer::ForThread).then(|| request.summary()));
@@ -42,12 +38,8 @@ impl Conversation {
                 Note { id: format!("answer-{}", self.transcript.range().end), kept: Some(kept), ..Note::default() },
             );
         }
-        if *answer == Answer::Stop && is_own {
-            self.give_back_unsent();
-            self.turn.iter_mut().for_each(|turn| turn.stop = Some(Stop::ByUser));
-            if !stops_itself {
-                self.send_interrupt();
-            }
+        if *answer == Answer::Stop {
+            self.interrupt();
         }
     }
 

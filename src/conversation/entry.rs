@@ -183,7 +183,7 @@ impl Entry {
                 Status::Done,
                 Body::Tool(Box::new(Tool { title, detail, output: Output::new(&output), duration: None })),
             ),
-            Kept::Failure(_) => return None,
+            Kept::Access(_) | Kept::Failure(_) => return None,
         };
         Some(Self::new(turn, &note.id, status, body))
     }

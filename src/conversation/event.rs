@@ -68,11 +68,10 @@ pub enum DiskTask {
         turn: String,
         note: Box<Note>,
     },
-    /// Store the thread's pick, or only the turn that it was last used for, and deliver what is stored.
+    /// Delivers the thread's pick as it then is.
     Pick {
         thread: String,
-        access: Option<super::Access>,
-        turn: Option<String>,
+        edit: super::PickEdit,
     },
     Queue {
         thread: String,

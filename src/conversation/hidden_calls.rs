@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::entry::content_text;
 use super::note::Kept;
-use super::{Body, Conversation, Entry, Note, Seq, Signal, Status};
+use super::{Body, Conversation, Entry, Note, Seq, Status};
 use crate::protocol::{CommandExecution, Item, ItemKind, ItemStatus, RawItem};
 
 #[derive(Default)]
@@ -93,12 +93,7 @@ impl Conversation {
             }
             _ => return,
         };
-        let note = Note { id, kept: Some(kept), status: Some(status), ..Note::default() };
-        if let Some(entry) = Entry::of_note(turn, &note) {
-            let seq = self.transcript.push(entry);
-            self.annotate(seq, note);
-            self.signal(Signal::Settled(seq));
-        }
+        self.add_noted(turn, Note { id, kept: Some(kept), status: Some(status), ..Note::default() });
     }
 }
 

@@ -1,16 +1,22 @@
 //! Turns from Codex's history: the newest first, and the rest on demand.
 
 use std::collections::HashMap;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::note::Kept;
 use super::turn::closing_entries;
-use super::{Checkpoint, Conversation, DiskTask, EndedTurn, Entry, Failure, Level, Note, Signal, Status, TurnKind};
-use crate::protocol::{Item, ItemKind, ItemsView, LARGEST_PAGE, ListTurns, Page, Reply, Turn, TurnStatus, TurnsWanted};
+use super::{
+    Checkpoint, Conversation, DiskTask, EndedTurn, Entry, Failure, Level, Note, Signal, Status, Transcript, TurnKind,
+};
+use crate::protocol::{
+    Item, ItemKind, ItemsView, LARGEST_PAGE, ListFirstTurns, ListTurns, Page, Reply, Turn, TurnStatus, TurnsWanted,
+};
 
 /// Enough to fill most screens, and quick to read.
 pub(super) const FIRST_PAGE: u32 = 5;
 const NEXT_PAGE: u32 = 20;
+/// A page is taken in between two keys, so one of long turns holds fewer of them.
+const ITEMS_A_PAGE: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct HistoryPage {
@@ -28,6 +34,8 @@ pub enum Place {
         is_active: bool,
     },
     Older,
+    /// The very first turns, to show while those in between are on their way.
+    Beginning,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +49,9 @@ pub(super) struct History {
     older: Option<String>,
     pub loading: bool,
     wants_all: bool,
+    beginning: Transcript,
+    /// On average, in the last page.
+    items_a_turn: usize,
     /// Counts the times that the transcript was emptied, so that a page asked for earlier is dropped.
     generation: u64,
 }
@@ -50,20 +61,33 @@ impl Conversation {
         self.history.older.is_some()
     }
 
-    pub fn is_loading_history(&self) -> bool {
-        self.history.loading
-    }
-
     pub fn load_older(&mut self) {
         if let Some(cursor) = self.history.older.clone().filter(|_| !self.history.loading && self.thread.is_some()) {
             let limit = if self.history.wants_all { LARGEST_PAGE } else { NEXT_PAGE };
-            self.list_turns(self.id(), Some(cursor), limit, Place::Older);
+            let fitting = u32::try_from(ITEMS_A_PAGE / self.history.items_a_turn.max(1)).unwrap_or(limit);
+            self.list_turns(self.id(), Some(cursor), fitting.clamp(1, limit), Place::Older);
         }
     }
 
     pub fn load_all(&mut self) {
         self.history.wants_all = true;
         self.load_older();
+    }
+
+    /// Loads it all, but first the part that is wanted first.
+    pub fn load_from_beginning(&mut self) {
+        if self.has_older() {
+            let wanted = TurnsWanted { limit: FIRST_PAGE, items_view: ItemsView::Full };
+            let step = HistoryStep { place: Place::Beginning, generation: self.history.generation };
+            self.call(ListFirstTurns { thread_id: self.id(), sort_direction: "asc", wanted }, step);
+        } else {
+            self.load_all();
+        }
+    }
+
+    /// How the thread begins, until the transcript itself reaches that far back.
+    pub fn beginning(&self) -> Option<&Transcript> {
+        Some(&self.history.beginning).filter(|beginning| self.has_older() && !beginning.is_empty())
     }
 
     pub(super) fn load_newest(&mut self, thread_id: String, place: Place) {
@@ -104,7 +128,11 @@ impl Conversation {
         if step.generation != self.history.generation {
             return;
         }
-        self.history.loading = false;
+        if step.place == Place::Beginning {
+            self.load_all();
+        } else {
+            self.history.loading = false;
+        }
         match (reply.decode(), step.place) {
             (Ok(page), place) => self.disk(DiskTask::Recall(HistoryPage { page, place })),
             (Err(error), Place::Older) => {
@@ -117,6 +145,12 @@ impl Conversation {
     }
 
     pub(super) fn absorb(&mut self, HistoryPage { page, place }: HistoryPage, notes: Vec<Vec<Note>>) {
+        if place == Place::Beginning {
+            let entries = stored_entries(page.data.into_iter().zip(notes).rev().collect());
+            return entries.into_iter().for_each(|entry| _ = self.history.beginning.put(entry));
+        }
+        self.history.items_a_turn =
+            page.data.iter().map(|turn| turn.items.len()).sum::<usize>() / page.data.len().max(1);
         let mut turns = join_reviews(page.data.into_iter().zip(notes).collect());
         let overlaps = turns.iter().any(|(turn, _)| self.transcript.has_turn(&turn.id));
         if place == Place::Older || !self.transcript.has_turns() {
@@ -190,7 +224,7 @@ impl Conversation {
             let items = std::mem::take(&mut turn.items);
             let is_running = turn.status == TurnStatus::InProgress;
             if is_running {
-                self.join_turn(&turn, &items);
+                self.join_turn(&turn, &items, &notes);
             }
             let open: Vec<Item> = items.iter().filter(|item| is_running && is_in_progress(item)).cloned().collect();
             let was_running = Some(&turn.id) == running.as_ref();
@@ -223,13 +257,16 @@ impl Conversation {
         }
     }
 
-    fn join_turn(&mut self, turn: &Turn, items: &[Item]) {
-        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    fn join_turn(&mut self, turn: &Turn, items: &[Item], notes: &[Note]) {
+        let since_epoch = UNIX_EPOCH.elapsed().unwrap_or_default();
         let age = turn.started_at.map_or(Duration::ZERO, |at| since_epoch.saturating_sub(Duration::from_secs(at)));
         let (started, settings) = (self.now.checked_sub(age).unwrap_or(self.now), self.settings.clone());
         let active = self.expect_turn(kind_of(items));
         (active.id, active.interrupt_id) = (Some(turn.id.clone()), Some(turn.id.clone()));
         (active.started, active.settings) = (started, settings);
+        active.access = notes
+            .iter()
+            .find_map(|note| if let Some(Kept::Access(access)) = &note.kept { Some(access.clone()) } else { None });
     }
 }
 

@@ -19,13 +19,18 @@ impl Conversation {
         if matches!(item.kind, ItemKind::UserMessage { .. }) {
             return self.item_completed(turn, item);
         }
-        if let ItemKind::FileChange { changes, .. } = &item.kind {
-            let paths = changes.iter().flat_map(|change| [Some(&change.path), change.moved_to()]).flatten();
-            self.checkpoint(Checkpoint::Protect { turn: turn.to_owned(), paths: paths.cloned().collect() });
-        }
+        self.protect(turn, &item);
         if let Some(entry) = Entry::of_item(turn, item.clone(), Status::Running) {
             let seq = self.put_over(entry);
             self.open_items.insert(seq, item);
+        }
+    }
+
+    /// Saves the ignored files that a patch is about to touch, which no snapshot holds.
+    pub(super) fn protect(&mut self, turn: &str, item: &Item) {
+        if let ItemKind::FileChange { changes, .. } = &item.kind {
+            let paths = changes.iter().flat_map(|change| [Some(&change.path), change.moved_to()]).flatten();
+            self.checkpoint(Checkpoint::Protect { turn: turn.to_owned(), paths: paths.cloned().collect() });
         }
     }
 

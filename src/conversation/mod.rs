@@ -49,7 +49,7 @@ pub use outbox::Action;
 pub use policy::{Access, Policy};
 pub use queue::{Queue, QueueEdit, QueueOutcome};
 pub use request::{Answer, Choice, Request, Subject};
-pub use settings::{Catalog, Picked};
+pub use settings::{Catalog, PickEdit, Picked};
 pub use state::{State, Why};
 pub use transcript::{Seq, Transcript};
 pub use turn::{ActiveTurn, EndedTurn, TurnKind};

@@ -35,6 +35,8 @@ pub enum Kept {
         detail: String,
         output: String,
     },
+    /// What the turn may do.
+    Access(super::Access),
     /// Why Quire stopped a turn that could only have failed.
     Failure(TurnError),
 }

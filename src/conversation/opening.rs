@@ -142,9 +142,7 @@ impl Conversation {
     /// Has Codex load the idle thread afresh, which reads the rules again, drops the thread's own grants and ends
     /// its commands. Codex does so only if no other client follows the thread.
     pub fn reload(&mut self) {
-        if std::mem::take(&mut self.opening.joined) {
-            self.picks.access = self.access().unwrap_or_default();
-        }
+        self.opening.joined = false;
         self.opening.is_stale = self.is_saved();
         self.leave();
         self.enter(Phase::Opening);
@@ -339,7 +337,7 @@ impl Conversation {
             None if is_fork && self.is_saved() => self.load_newest(self.id(), Place::Preview),
             None => self.lose_turn(),
         }
-        self.disk(DiskTask::Pick { thread: source.unwrap_or_else(|| self.id()), access: None, turn: None });
+        self.disk(DiskTask::Pick { thread: source.unwrap_or_else(|| self.id()), edit: super::PickEdit::Read });
     }
 
     /// The last step of opening, once the thread has the settings that it should have.
@@ -396,7 +394,10 @@ impl Conversation {
         } else if self.opening.crashes.len() > MOST_RESTARTS {
             self.close(&format!("Codex keeps stopping. {reason}"));
         } else {
-            self.notice(Level::Warning, "Codex stopped unexpectedly. Quire is restarting it and resuming the thread.");
+            self.notice(
+                Level::Warning,
+                "Codex stopped unexpectedly, or the connection to it broke. Quire is resuming the thread.",
+            );
             self.connect();
         }
     }

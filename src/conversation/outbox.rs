@@ -117,6 +117,11 @@ impl Conversation {
         &self.outbox.unechoed
     }
 
+    /// Takes over what an earlier run sent into the running turn. It is given back if that turn ends without it.
+    pub fn await_echo(&mut self, messages: Vec<Message>) {
+        self.outbox.unechoed.extend(messages);
+    }
+
     /// Stops the turn, and gives back all that was not delivered, the queue included.
     pub fn interrupt(&mut self) {
         self.give_back_unsent();

@@ -118,6 +118,16 @@ impl Access {
         }
     }
 
+    /// Whether Codex's settings already are as this would make them.
+    pub(super) fn holds_in(&self, in_force: &Self) -> bool {
+        Self { passes_edits: in_force.passes_edits, ..self.clone().over(in_force) } == *in_force
+    }
+
+    /// Whether Codex would allow more with this laid over its settings.
+    pub(super) fn is_wider_than(&self, in_force: &Self) -> bool {
+        Self { passes_edits: in_force.passes_edits, ..self.clone().over(in_force) }.ceiling() > in_force.ceiling()
+    }
+
     /// The policy that this is exactly.
     pub fn policy(&self) -> Option<Policy> {
         Policy::ALL.into_iter().find(|&policy| Self::from(policy) == *self)
@@ -149,7 +159,7 @@ impl Access {
         };
         let approval = match (&self.approval, self.reviewer) {
             (Some(Approval::Never), _) => "never asks",
-            (Some(Approval::Untrusted), _) => "always asks",
+            (Some(Approval::Untrusted), _) => "asks unless read-only",
             (_, Some(Reviewer::AutoReview)) => "reviewer answers",
             (Some(Approval::Custom(_)), _) => "custom approvals",
             (Some(Approval::OnRequest) | None, _) => "asks on request",

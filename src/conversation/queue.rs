@@ -16,6 +16,9 @@ pub struct Queue {
     claim: Option<Claim>,
     /// The process in which the user is editing the queue.
     held_by: Option<u32>,
+    /// It was found on disk, and may be days old, so no process sends it unasked.
+    #[serde(default)]
+    is_parked: bool,
     /// Whether the last turn went well, so that the next message follows by itself.
     #[serde(skip)]
     flowing: bool,
@@ -40,6 +43,7 @@ pub enum QueueEdit {
     },
     /// Keeps the queue from moving while the user edits it.
     Hold(bool),
+    Park(bool),
     TakeBack,
     Claim {
         after_turn: Option<String>,
@@ -62,6 +66,11 @@ impl Queue {
         self.messages.iter().filter(|message| !self.is_claimed(&message.id))
     }
 
+    /// Whether a message would follow a turn that went well.
+    pub fn has_next(&self) -> bool {
+        !self.messages.is_empty() && !self.is_parked
+    }
+
     fn is_claimed(&self, id: &str) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.message == id)
     }
@@ -70,7 +79,10 @@ impl Queue {
         let position = |id: &str| self.messages.iter().position(|message| message.id == id);
         let is_sending = self.claim.as_ref().is_some_and(|claim| position(&claim.message).is_some());
         match edit {
-            QueueEdit::Add(message) => self.messages.push(message),
+            QueueEdit::Add(message) => {
+                self.is_parked &= !self.messages.is_empty();
+                self.messages.push(message);
+            }
             QueueEdit::Replace(message) => match position(&message.id).filter(|_| !self.is_claimed(&message.id)) {
                 Some(at) => self.messages[at] = message,
                 None => return QueueOutcome::TakenBack(vec![message]),
@@ -83,12 +95,15 @@ impl Queue {
                 }
             }
             QueueEdit::Hold(hold) => self.held_by = hold.then_some(process),
+            QueueEdit::Park(park) => self.is_parked = park && !self.messages.is_empty(),
             QueueEdit::TakeBack => {
                 let claimed = self.claim.as_ref().map(|claim| claim.message.clone());
                 let taken = self.messages.extract_if(.., |message| Some(&message.id) != claimed.as_ref());
                 return QueueOutcome::TakenBack(taken.collect());
             }
+            QueueEdit::Claim { after_turn: Some(_) } if self.is_parked => return QueueOutcome::Nothing,
             QueueEdit::Claim { after_turn } => {
+                self.is_parked = false;
                 let is_taken = self.claim.as_ref().is_some_and(|claim| match is_sending {
                     true => is_alive(claim.process),
                     false => after_turn.is_some() && claim.after_turn == after_turn,
@@ -130,13 +145,16 @@ impl Conversation {
     }
 
     pub(super) fn queue_is_flowing(&self) -> bool {
-        self.queue.flowing && !self.queue.messages.is_empty() && self.phase == Phase::Ready
+        self.queue.flowing && self.queue.has_next() && self.phase == Phase::Ready
     }
 
     /// A queue moves by itself only on a live thread: one found on disk may be days old.
     pub(super) fn resume_queue(&mut self) {
         let went_well = self.last_turn.as_ref().is_none_or(|turn| turn.status == TurnStatus::Completed);
-        self.queue.flowing = went_well && (self.opening.joined || self.queue.messages.is_empty());
+        if !self.opening.joined && !self.queue.flowing && self.queue.has_next() {
+            self.edit_queue(QueueEdit::Park(true));
+        }
+        self.queue.flowing = went_well;
         self.claim_next();
     }
 
@@ -146,6 +164,8 @@ impl Conversation {
         self.queue.flowing = went_well && (self.queue.flowing || !is_aside || self.queue.messages.is_empty());
         if stopped_here {
             self.edit_queue(QueueEdit::TakeBack);
+        } else if went_well && !is_aside && self.queue.is_parked {
+            self.edit_queue(QueueEdit::Park(false));
         }
         self.claim_next();
     }

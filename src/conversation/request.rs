@@ -200,8 +200,8 @@ fn command_subjects(command: &CommandRequest) -> Vec<Subject> {
         command.command.as_deref().map(|line| Subject::Text(Plain::code(&rules::script_of(line), "sh").spelled_out()));
     let permissions = command.additional_permissions.as_ref().map(|wanted| said(&permissions_in_words(wanted)));
     let place = command.cwd.as_ref().map(|cwd| format!("in {}", cwd.display()));
-    // Codex runs an approved command again without the sandbox, unasked, if the sandbox stops it.
-    let caveat = command.is_plain().then(|| "if the sandbox stops it, it may be rerun outside".to_owned());
+    // The model need not give a reason to leave the sandbox, and Codex reruns outside what the sandbox stops.
+    let caveat = command.is_plain().then(|| "once approved, it may run outside the sandbox".to_owned());
     let details = [place, command.reason.clone(), caveat].into_iter().flatten().collect::<Vec<_>>().join(" · ");
     [line, permissions, Some(remark(&details))].into_iter().flatten().collect()
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Conversation, DiskTask, Level, Phase, Policy, Target};
+use super::note::Kept;
+use super::{Access, Conversation, DiskTask, Level, Note, Phase, Policy, Target};
 use crate::protocol::{
     CollaborationMode, Done, FolderSkills, ListModels, ListSkills, Mode, ModeSettings, Model, Page, Reply,
     Requirements, Sandbox, SandboxMode, Skill, ThreadSettings, UpdateSettings, WorkspaceWrite,
@@ -16,6 +17,34 @@ pub struct Picked {
     pub access: Access,
     /// The newest turn that Quire saw. A newer one means that the thread went on in another program.
     pub turn: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum PickEdit {
+    Read,
+    Set(Picked),
+    /// A turn has started with this in force.
+    Started {
+        turn: String,
+        in_force: Access,
+    },
+}
+
+impl PickEdit {
+    /// What to store in place of `stored`, if anything.
+    pub fn apply(self, stored: Option<&Picked>) -> Option<Picked> {
+        let Picked { access, turn } = match self {
+            Self::Read => return None,
+            Self::Set(picked) => picked,
+            // Less access was chosen in another program, and the old pick must not come back.
+            Self::Started { turn, in_force } if stored?.access.is_wider_than(&in_force) => {
+                Picked { access: in_force, turn: Some(turn) }
+            }
+            Self::Started { turn, .. } => Picked { access: stored?.access.clone(), turn: Some(turn) },
+        };
+        // Ids sort by time, and a turn that is rewound may come back.
+        Some(Picked { access, turn: turn.max(stored.and_then(|stored| stored.turn.clone())) })
+    }
 }
 
 #[derive(Debug, Default)]
@@ -70,6 +99,11 @@ impl Conversation {
     /// What the next turn may do.
     pub fn access(&self) -> Option<Access> {
         Some(Access::in_force(self.settings.as_ref()?, self.picks.access.passes_edits))
+    }
+
+    /// The part of that which the user picked. The rest comes from Codex's configuration.
+    pub fn pick(&self) -> &Access {
+        &self.picks.access
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -170,8 +204,13 @@ impl Conversation {
             // Another terminal may have picked since. Codex tells of all but Quire's own rule.
             _ => {
                 self.picks.access = picked.map(|picked| picked.access).unwrap_or_default();
-                if let (Some(access), Some(turn)) = (self.access(), &mut self.turn) {
-                    turn.access.get_or_insert(access);
+                let access = self.access();
+                let Some(turn) = self.turn.as_mut().filter(|turn| turn.access.is_none()) else { return };
+                turn.access.clone_from(&access);
+                // Codex tells a client that joins only what the next turn may do.
+                if let Some((turn, access)) = turn.id.clone().zip(access) {
+                    let note = Note { id: "access".into(), kept: Some(Kept::Access(access)), ..Note::default() };
+                    self.disk(DiskTask::SaveNote { turn, note: Box::new(note) });
                 }
             }
         }
@@ -196,9 +235,9 @@ impl Conversation {
             update.model = Some(model).filter(|model| *model != current.model);
         }
         let restored = Access::in_force(&current, false);
-        let access = self.first_access(picked, &restored, before.is_some());
+        let access = self.first_access(picked, &restored, before.as_ref());
         self.picks.access = access.clone();
-        let is_in_force = Access { passes_edits: false, ..access.clone().over(&restored) } == restored;
+        let is_in_force = access.holds_in(&restored);
         // A resume also forgets the network setting of a workspace sandbox.
         let is_stale = access.sandbox == Some(SandboxMode::WorkspaceWrite) && !self.opening.joined;
         if !is_in_force || is_stale || update != UpdateSettings::default() {
@@ -211,20 +250,29 @@ impl Conversation {
     }
 
     /// What the thread should be allowed, from the flags, the stored pick and this machine's limits.
-    fn first_access(&mut self, picked: Option<Picked>, restored: &Access, restarted: bool) -> Access {
+    fn first_access(&mut self, picked: Option<Picked>, restored: &Access, before: Option<&ThreadSettings>) -> Access {
+        let restarted = before.is_some();
         let is_new = self.options.target == Target::New && !restarted;
+        let before = before.map(|before| Access::in_force(before, self.picks.access.passes_edits));
         let standing = match picked {
-            _ if restarted => self.picks.access.clone(),
+            // A restart never gives more than was in force, wherever that was chosen.
+            _ if restarted => {
+                let is_wider = |before: &Access| self.picks.access.clone().over(restored).ceiling() > before.ceiling();
+                before.filter(is_wider).unwrap_or_else(|| self.picks.access.clone())
+            }
             Some(picked) if self.opening.joined => {
-                Access { passes_edits: picked.access.passes_edits, ..Access::default() }
+                Some(picked.access).filter(|it| it.holds_in(restored)).unwrap_or_default()
             }
             // What the user chose in another program since may be narrowed, but never widened.
             Some(picked) => {
-                // Ids sort by time, and after a rewind the last turn is an older one.
+                // Ids sort by time, and after a rewind the last turn is an older one. A fork has read no turn yet.
                 let went_on_elsewhere =
-                    self.last_turn.as_ref().is_some_and(|turn| Some(&turn.id) > picked.turn.as_ref());
-                let is_wider = picked.access.clone().over(restored).ceiling() > restored.ceiling();
-                if went_on_elsewhere && is_wider { Access::default() } else { picked.access }
+                    self.last_turn.as_ref().is_none_or(|turn| Some(&turn.id) > picked.turn.as_ref());
+                if went_on_elsewhere && picked.access.is_wider_than(restored) {
+                    Access::default()
+                } else {
+                    picked.access
+                }
             }
             None if is_new && self.opening.unknown_folder => {
                 Access { sandbox: Some(SandboxMode::ReadOnly), ..Access::default() }
@@ -251,12 +299,9 @@ impl Conversation {
 
     fn store_pick(&mut self, access: Access) {
         self.picks.access = access.clone();
-        // Storing a joined thread's partial view would erase the pick of whoever started it.
-        if access.approval.is_some() || access.sandbox.is_some() || access.reviewer.is_some() {
-            let turn = self.turn.as_ref().and_then(|turn| turn.id.clone());
-            let turn = turn.or_else(|| self.last_turn.as_ref().map(|turn| turn.id.clone()));
-            self.disk(DiskTask::Pick { thread: self.id(), access: Some(access), turn });
-        }
+        let turn = self.turn.as_ref().and_then(|turn| turn.id.clone());
+        let turn = turn.or_else(|| self.last_turn.as_ref().map(|turn| turn.id.clone()));
+        self.disk(DiskTask::Pick { thread: self.id(), edit: PickEdit::Set(Picked { access, turn }) });
     }
 
     pub(super) fn settings_updated(&mut self, settings: ThreadSettings) {

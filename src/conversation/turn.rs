@@ -114,7 +114,8 @@ impl Conversation {
         self.opening.saved = true;
         let turn = id.clone();
         self.checkpoint(if is_of_goal { Checkpoint::Continue { turn } } else { Checkpoint::Begin { turn } });
-        self.disk(DiskTask::Pick { thread: self.id(), access: None, turn: Some(id) });
+        let in_force = self.access().unwrap_or_default();
+        self.disk(DiskTask::Pick { thread: self.id(), edit: super::PickEdit::Started { turn: id, in_force } });
         self.signal(Signal::TurnStarted);
         if is_stopping {
             self.send_interrupt();
@@ -122,7 +123,7 @@ impl Conversation {
     }
 
     pub(super) fn turn_completed(&mut self, turn: &Turn) {
-        if self.transcript.find(&turn.id, TOTALS).is_some() {
+        if self.has_ended(&turn.id) {
             return;
         }
         // A turn that is only expected is not the one that ends here.

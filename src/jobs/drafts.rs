@@ -1,6 +1,7 @@
 //! Drafts and prompt history, which survive even a kill.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -50,7 +51,7 @@ fn writer(machine: &Machine) -> &'static str {
     let (name, _lock) = WRITER.get_or_init(|| {
         let (name, folder) = (uuid::Uuid::new_v4().to_string(), writers(machine));
         let lock = || {
-            fs::create_dir_all(&folder).ok()?;
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
             // It gets its name only once it is locked, or it could be swept away.
             let file = tempfile::NamedTempFile::new_in(&machine.folders().state).ok()?;
             file.as_file().lock().ok()?;

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Done, RateLimits, methods};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadAccount {
     /// Also makes Codex take up tokens that another process has saved.
@@ -19,7 +20,7 @@ pub struct ReadAccount {
 }
 
 /// It speaks of the server's default provider. If that needs no login, it hides whatever login there is.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AccountResponse {
     pub account: Option<Identity>,
@@ -32,7 +33,7 @@ impl AccountResponse {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Identity {
     ApiKey,
@@ -58,7 +59,7 @@ impl fmt::Display for Identity {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum StartLogin {
     ApiKey { api_key: Secret },
@@ -67,7 +68,7 @@ pub enum StartLogin {
 }
 
 /// A login with a key is over at once, and has none of these.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LoginStarted {
     pub login_id: String,
@@ -76,17 +77,17 @@ pub struct LoginStarted {
     pub user_code: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CancelLogin {
     pub login_id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct Logout;
 
 /// A key, which cannot be printed by accident.
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct Secret(String);
 
 impl Secret {
@@ -146,7 +147,7 @@ impl StoredLogin {
         }
     }
 
-    pub fn exists(&self) -> bool {
+    pub fn is_present(&self) -> bool {
         !matches!(self, Self::Missing | Self::Damaged)
     }
 }
@@ -205,23 +206,23 @@ impl Provider {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ReadRateLimits;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RateLimitsResponse {
     pub rate_limits: RateLimits,
 }
 
 /// Asks which files make up the configuration, which is how a client learns where Codex's home is.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadConfigLayers {
     pub include_layers: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct ConfigLayers {
     layers: Vec<Value>,
 }
@@ -233,25 +234,25 @@ impl ConfigLayers {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WatchFile {
     pub watch_id: String,
     pub path: PathBuf,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UnwatchFile {
     pub watch_id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ReadFile {
     pub path: PathBuf,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FileContents {
     data_base64: String,
@@ -264,14 +265,14 @@ impl FileContents {
 }
 
 /// Runs a program outside any thread.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Execute {
     pub command: Vec<String>,
     pub sandbox_policy: super::Sandbox,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Executed {
     pub exit_code: i32,

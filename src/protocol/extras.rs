@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Done, Goal, Page, methods};
 
 /// An active goal makes Codex start a turn by itself whenever the thread is idle.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetGoal {
     pub thread_id: String,
@@ -17,7 +18,7 @@ pub struct SetGoal {
     pub status: GoalSwitch,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum GoalSwitch {
     Active,
@@ -36,24 +37,24 @@ impl Goal {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadGoal {
     pub thread_id: String,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct GoalResponse {
     pub goal: Option<Goal>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ClearGoal {
     pub thread_id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListMcpServers {
     pub thread_id: Option<String>,
@@ -61,7 +62,7 @@ pub struct ListMcpServers {
     pub detail: &'static str,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct McpServer {
     pub name: String,
@@ -71,7 +72,7 @@ pub struct McpServer {
     pub tools_error: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum McpConnection {
     Starting,
@@ -83,7 +84,7 @@ pub enum McpConnection {
     NotStarted,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum McpAuth {
     NotLoggedIn,
@@ -92,42 +93,42 @@ pub enum McpAuth {
     Unsupported,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SignInToMcp {
     pub name: String,
     pub thread_id: Option<String>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct McpSignIn {
     pub authorization_url: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ReloadMcpServers;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ListHooks {
     pub cwds: Vec<PathBuf>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct FolderHooks {
     pub hooks: Vec<Hook>,
     pub warnings: Vec<String>,
     pub errors: Vec<LoadError>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct LoadError {
     #[serde(alias = "marketplacePath")]
     pub path: PathBuf,
     pub message: String,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Hook {
     /// Its name under `hooks.state` in Codex's configuration.
@@ -144,7 +145,7 @@ pub struct Hook {
     pub trust_status: HookTrust,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum HookTrust {
     Managed,
@@ -155,18 +156,18 @@ pub enum HookTrust {
 }
 
 /// A loaded thread does not see this until the configuration is reloaded.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct SwitchSkill {
     pub path: PathBuf,
     pub enabled: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ListPlugins {
     pub cwds: Vec<PathBuf>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Marketplaces {
     pub marketplaces: Vec<Marketplace>,
@@ -174,7 +175,7 @@ pub struct Marketplaces {
     pub marketplace_load_errors: Vec<LoadError>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Marketplace {
     pub name: String,
     /// Only a marketplace on this machine has one.
@@ -182,7 +183,7 @@ pub struct Marketplace {
     pub plugins: Vec<Plugin>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Plugin {
     pub id: String,
     pub name: String,
@@ -191,13 +192,13 @@ pub struct Plugin {
     pub interface: Option<PluginInterface>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PluginInterface {
     pub short_description: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct InstallPlugin {
     pub marketplace_path: PathBuf,

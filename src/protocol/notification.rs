@@ -1,10 +1,11 @@
 //! What Codex announces.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Item, RateLimits, RawItem, RequestId, ThreadSettings, ThreadStatus, Turn, TurnError};
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
 pub enum Notification {
     #[serde(rename = "item/agentMessage/delta")]
@@ -132,7 +133,7 @@ impl Notification {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Delta {
     pub thread_id: String,
@@ -141,13 +142,13 @@ pub struct Delta {
     pub delta: String,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct AutoReview {
     pub status: AutoReviewStatus,
     pub rationale: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum AutoReviewStatus {
     InProgress,
@@ -156,13 +157,13 @@ pub enum AutoReviewStatus {
     Denied,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct ChecklistStep {
     pub step: String,
     pub status: StepStatus,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum StepStatus {
     InProgress,
@@ -171,7 +172,7 @@ pub enum StepStatus {
     Pending,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TokenUsage {
     /// All that the thread has used so far.
@@ -181,7 +182,7 @@ pub struct TokenUsage {
     pub model_context_window: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tokens {
     pub total_tokens: u64,
@@ -190,7 +191,7 @@ pub struct Tokens {
     pub output_tokens: u64,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Goal {
     pub objective: String,
@@ -199,7 +200,7 @@ pub struct Goal {
     pub tokens_used: u64,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HookRun {
     pub event_name: String,
@@ -207,7 +208,7 @@ pub struct HookRun {
     pub entries: Vec<HookOutput>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct HookOutput {
     pub kind: String,
     pub text: String,

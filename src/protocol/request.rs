@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(tag = "method", content = "params")]
 pub enum ServerRequest {
     #[serde(rename = "item/commandExecution/requestApproval")]
@@ -32,7 +33,7 @@ impl ServerRequest {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Origin {
     pub thread_id: String,
@@ -41,7 +42,7 @@ pub struct Origin {
     pub item_id: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CommandRequest {
     #[serde(flatten)]
@@ -71,13 +72,13 @@ impl CommandRequest {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct NetworkContext {
     pub host: String,
 }
 
 /// It holds no diff: the changes are in the item that started before it.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FileChangeRequest {
     #[serde(flatten)]
@@ -86,7 +87,7 @@ pub struct FileChangeRequest {
     pub grant_root: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct PermissionsRequest {
     #[serde(flatten)]
     pub origin: Origin,
@@ -95,14 +96,14 @@ pub struct PermissionsRequest {
     pub permissions: Value,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct QuestionsRequest {
     #[serde(flatten)]
     pub origin: Origin,
     pub questions: Vec<Question>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Question {
     pub id: String,
@@ -112,14 +113,14 @@ pub struct Question {
     pub options: Option<Vec<QuestionOption>>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 pub struct QuestionOption {
     pub label: String,
     pub description: String,
 }
 
 /// A form from an MCP server, a page that it wants opened, or the approval of one of its tools.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ElicitationRequest {
     #[serde(flatten)]

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Done, methods};
 
 /// Drops a turn and all later ones from a thread that is loaded.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RevertThread {
     pub thread_id: String,
@@ -15,18 +16,18 @@ pub struct RevertThread {
 }
 
 /// Asks where Codex writes a thread. That is another file after each revert, and while it is archived.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LocateRollout {
     pub thread_id: String,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct RolloutResponse {
     pub thread: RolloutPlace,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct RolloutPlace {
     pub path: Option<PathBuf>,
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Done, methods};
 
 /// What is in force for a thread. The aliases are its spelling in the reply that opens a thread.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadSettings {
     pub cwd: PathBuf,
@@ -31,7 +32,7 @@ impl ThreadSettings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Approval {
     Untrusted,
@@ -41,7 +42,7 @@ pub enum Approval {
     Custom(Value),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reviewer {
     User,
@@ -49,7 +50,7 @@ pub enum Reviewer {
     AutoReview,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Sandbox {
     ReadOnly {
@@ -73,7 +74,7 @@ impl Sandbox {
 }
 
 /// The aliases are the spelling in config.toml.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkspaceWrite {
     #[serde(alias = "writable_roots")]
@@ -86,7 +87,7 @@ pub struct WorkspaceWrite {
     pub exclude_slash_tmp: bool,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SandboxMode {
     ReadOnly,
@@ -94,13 +95,13 @@ pub enum SandboxMode {
     DangerFullAccess,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct CollaborationMode {
     pub mode: Mode,
     pub settings: ModeSettings,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Mode {
     Plan,
@@ -108,14 +109,14 @@ pub enum Mode {
     Default,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct ModeSettings {
     pub model: String,
     pub reasoning_effort: Option<String>,
 }
 
 /// Changes the settings of the turns to come. What is `None` stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateSettings {
     pub thread_id: String,
@@ -131,25 +132,25 @@ pub struct UpdateSettings {
     pub collaboration_mode: Option<CollaborationMode>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ReadConfig {
     pub cwd: Option<PathBuf>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct ConfigResponse {
     /// The merged layers, in the shape of config.toml. It can hold secrets.
     pub config: Map<String, Value>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WriteConfig {
     pub edits: Vec<ConfigEdit>,
     pub reload_user_config: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ConfigEdit {
     pub key_path: String,
@@ -157,23 +158,23 @@ pub struct ConfigEdit {
     pub merge_strategy: Merge,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Merge {
     Replace,
     Upsert,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ReadRequirements;
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct RequirementsResponse {
     pub requirements: Option<Requirements>,
 }
 
 /// What an administrator lets Codex do on this machine. `None` allows everything.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Requirements {
     pub allowed_approval_policies: Option<Vec<Approval>>,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -10,7 +11,7 @@ use super::{Done, Page, SandboxMode, ThreadSettings, Turn, methods};
 /// The most rows that Codex gives in one page.
 pub const LARGEST_PAGE: u32 = 100;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Thread {
     pub id: String,
@@ -36,7 +37,7 @@ impl Thread {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ThreadStatus {
     NotLoaded,
@@ -55,7 +56,7 @@ impl ThreadStatus {
 }
 
 /// What starting, resuming and forking have in common.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadSetup {
     pub cwd: Option<PathBuf>,
@@ -68,7 +69,7 @@ pub struct ThreadSetup {
     pub config: Map<String, Value>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StartThread {
     #[serde(flatten)]
@@ -76,7 +77,7 @@ pub struct StartThread {
     pub experimental_raw_events: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ResumeThread {
     pub thread_id: String,
@@ -86,7 +87,7 @@ pub struct ResumeThread {
     pub initial_turns_page: Option<TurnsWanted>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ForkThread {
     pub thread_id: String,
@@ -97,7 +98,7 @@ pub struct ForkThread {
     pub exclude_turns: bool,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadOpened {
     pub thread: Thread,
@@ -106,14 +107,14 @@ pub struct ThreadOpened {
     pub initial_turns_page: Option<Page<Turn>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TurnsWanted {
     pub limit: u32,
     pub items_view: ItemsView,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ItemsView {
     /// The prompt and the last answer.
@@ -122,7 +123,7 @@ pub enum ItemsView {
 }
 
 /// Newest first.
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListTurns {
     pub thread_id: String,
@@ -131,18 +132,28 @@ pub struct ListTurns {
     pub wanted: TurnsWanted,
 }
 
-#[derive(Debug, Serialize)]
+/// The same list from its other end.
+#[derive(Debug, JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListFirstTurns {
+    pub thread_id: String,
+    pub sort_direction: &'static str,
+    #[serde(flatten)]
+    pub wanted: TurnsWanted,
+}
+
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadThread {
     pub thread_id: String,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct ThreadResponse {
     pub thread: Thread,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListThreads {
     pub cursor: Option<String>,
@@ -178,7 +189,7 @@ impl Default for ListThreads {
 }
 
 /// Finds the threads in whose messages some text stands, in any letter case.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchThreads {
     pub search_term: String,
@@ -196,28 +207,28 @@ impl SearchThreads {
     }
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct SearchHit {
     pub thread: Thread,
     pub snippet: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 pub struct ListLoadedThreads {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UnarchiveThread {
     pub thread_id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Unsubscribe {
     pub thread_id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RenameThread {
     pub thread_id: String,
@@ -230,6 +241,7 @@ methods! {
     ForkThread => "thread/fork" -> ThreadOpened;
     ReadThread => "thread/read" -> ThreadResponse;
     ListTurns => "thread/turns/list" -> Page<Turn>;
+    ListFirstTurns => "thread/turns/list" -> Page<Turn>;
     ListThreads => "thread/list" -> Page<Thread>;
     SearchThreads => "thread/search" -> Page<SearchHit>;
     ListLoadedThreads => "thread/loaded/list" -> Page<String>;

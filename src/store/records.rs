@@ -59,13 +59,6 @@ impl Store {
                 .collect()
         })
     }
-
-    pub fn remove_prefix(&self, kind: &str, key_prefix: &str) -> Result<(), StoreError> {
-        self.run(|connection| {
-            connection.execute(&format!("DELETE FROM records WHERE {UNDER_PREFIX}"), [kind, key_prefix])?;
-            Ok(())
-        })
-    }
 }
 
 fn read<T: DeserializeOwned>(connection: &Connection, kind: &str, key: &str) -> Result<Option<T>, StoreError> {

@@ -44,8 +44,6 @@ fn a_list_is_in_order_of_first_insertion_and_a_prefix_is_plain_text() {
     assert_eq!(keys(&store, "a/"), ["a/2", "a/1", "a/\u{10ffff}"]);
     assert_eq!(keys(&store, "a%"), ["a%"]);
     assert!(keys(&store, "_").is_empty());
-    store.remove_prefix("note", "a/").unwrap();
-    assert_eq!(keys(&store, ""), ["A/3", "a%", "b"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use tokio::task::JoinError;
 
 use super::keys::Keys;
 use super::{Session, programs, signals};
-use crate::ui::{Effect, Event, Urgency};
+use crate::ui::{Effect, Event};
 
 impl Session {
     /// Goes on until no effect is left, and nothing follows at once from one.
@@ -77,9 +77,7 @@ impl Session {
 
     fn come_back(&mut self) {
         self.keys = Some(Keys::new(self.is_over_ssh));
-        self.urgency = Urgency::Now;
-        if self.screen.enter().is_err() {
-            self.update(Event::Terminated);
-        }
+        let event = if self.screen.enter().is_ok() { Event::CameBack } else { Event::Terminated };
+        self.update(event);
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crossterm::event::{self, EventStream, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 use futures_util::StreamExt;
+use futures_util::stream::{SelectAll, select_all};
 use tokio::time::{Instant, timeout_at};
 
 use crate::config::Background;
@@ -25,7 +26,8 @@ const LAYOUTS: [(&str, &str); 4] = [
 ];
 
 pub struct Keys {
-    stream: EventStream,
+    /// The wrapper polls it only once it has been woken. Any other poll spins on a lock that its thread holds.
+    stream: SelectAll<EventStream>,
     mender: Mender,
     patience: Duration,
     escape_until: Instant,
@@ -34,7 +36,12 @@ pub struct Keys {
 impl Keys {
     pub fn new(is_over_ssh: bool) -> Self {
         let patience = if is_over_ssh { REMOTE_PATIENCE } else { LOCAL_PATIENCE };
-        Self { stream: EventStream::new(), mender: Mender::default(), patience, escape_until: Instant::now() }
+        Self {
+            stream: select_all([EventStream::new()]),
+            mender: Mender::default(),
+            patience,
+            escape_until: Instant::now(),
+        }
     }
 
     /// Safe to cancel.

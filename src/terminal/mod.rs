@@ -120,7 +120,6 @@ impl Session {
     async fn drain(&mut self) {
         let began = Instant::now();
         while self.outcome.is_none() && began.elapsed() < LONGEST_BATCH {
-            // crossterm keeps the first waker that it is given, so it must be polled with the real one.
             let key = poll_immediate(async { Some(self.keys.as_mut()?.next().await) }).await.flatten();
             match key.or_else(|| self.driver.try_next().map(Event::Codex)) {
                 Some(event) => self.handle(event),

@@ -5,7 +5,7 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use tokio::process::Command;
 
 use crate::config::{Folders, read_text};
@@ -13,7 +13,7 @@ use crate::ui::Program;
 
 pub async fn run(program: Program, folders: Folders) -> Result<String, String> {
     let outcome = match program {
-        Program::EditText(text) => edit_text(&text, &folders.runtime).await,
+        Program::EditText(text) => edit_text(&text, &folders.state.join("editor")).await,
         Program::EditFile { path, line } => edit(&path, Some(line)).await.map(|()| String::new()),
         Program::Shell { command, cwd } => shell(command.as_deref(), &cwd).await.map(|()| String::new()),
     };
@@ -22,13 +22,18 @@ pub async fn run(program: Program, folders: Folders) -> Result<String, String> {
 
 async fn edit_text(text: &str, folder: &Path) -> Result<String> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let file = tempfile::Builder::new().prefix("draft-").suffix(".md").tempfile_in(folder)?.into_temp_path();
+    // It is removed only once it has been read back, so what the editor saved outlasts a kill.
+    let file = tempfile::Builder::new().prefix("draft-").suffix(".md").tempfile_in(folder)?.into_temp_path().keep()?;
     fs::write(&file, text)?;
-    edit(&file, None).await.context("The draft is unchanged")?;
-    match read_text(&file) {
-        Ok(text) => Ok(text),
-        Err(error) => Err(error).context(format!("What you wrote is kept in {}", file.keep()?.display())),
-    }
+    let edited = edit(&file, None).await.context("The draft is unchanged");
+    let outcome = match (edited, read_text(&file)) {
+        (Ok(()), Ok(written)) => Ok(written),
+        (Err(error), Ok(written)) if written == text => Err(error),
+        (Err(error), _) => return Err(anyhow!("{error:#}. What you wrote is kept in {}", file.display())),
+        (_, Err(error)) => return Err(error).context(format!("What you wrote is kept in {}", file.display())),
+    };
+    let _ = fs::remove_file(&file);
+    outcome
 }
 
 async fn edit(path: &Path, line: Option<u32>) -> Result<()> {

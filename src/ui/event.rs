@@ -20,6 +20,8 @@ pub enum Event {
     Highlighted(Highlighted),
     /// [`App::deadline`](super::App::deadline) has come.
     Tick,
+    /// Quire has the terminal again, after a suspension or another program.
+    CameBack,
     /// A signal or a closed terminal ends the program. Work goes on without it.
     Terminated,
 }

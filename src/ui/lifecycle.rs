@@ -54,7 +54,7 @@ impl App {
             Start::Thread { target, prompt, wants_full_access } => {
                 let id = app.open_tab(app.options_for(target));
                 if wants_full_access {
-                    app.when_open(id, |app| permissions::confirm_full_access(app, prompt));
+                    app.when_open(id, |app| app.open(permissions::full_access_dialog(prompt).unprompted()));
                 } else if let Some(prompt) = prompt {
                     app.conversation().send(prompt);
                 }
@@ -89,15 +89,24 @@ impl App {
         id
     }
 
-    /// Goes to the tab that has this thread, or opens one.
-    pub(super) fn show_thread(&mut self, thread: &str) -> ConversationId {
+    /// This launch's options without its model and its policy, which looking at a thread must not give it.
+    pub(super) fn options_to_visit(&self, thread: &str) -> Options {
+        let Options { target, cwd, allowed_policies, mut config, .. } =
+            self.options_for(Target::Resume(thread.to_owned()));
+        // The thread may be on a provider that only this launch's profile defines.
+        config.retain(|key, _| key == "model_providers");
+        Options { allowed_policies, config, ..Options::new(target, cwd) }
+    }
+
+    /// Goes to the tab that has the thread to resume, or opens one.
+    pub(super) fn show_thread(&mut self, options: Options) -> ConversationId {
         let has_it = |tab: &Tab| {
-            tab.conversation.thread_id() == Some(thread)
-                || tab.conversation.options().target == Target::Resume(thread.into())
+            let thread = tab.conversation.thread_id().map(|id| Target::Resume(id.to_owned()));
+            [thread.as_ref(), Some(&tab.conversation.options().target)].contains(&Some(&options.target))
         };
         match self.tabs.iter().position(has_it) {
             Some(index) => self.active = index,
-            None => drop(self.open_tab(self.options_for(Target::Resume(thread.to_owned())))),
+            None => drop(self.open_tab(options)),
         }
         self.tab().id
     }
@@ -125,8 +134,8 @@ impl App {
     }
 
     /// Opens a thread at the newest match of some text.
-    pub(super) fn show_match(&mut self, thread: &str, text: String) {
-        let id = self.show_thread(thread);
+    pub(super) fn show_match(&mut self, options: Options, text: String) {
+        let id = self.show_thread(options);
         self.when_open(id, move |app| transcript::find_text(app, &text));
     }
 }
@@ -205,7 +214,7 @@ fn trust_dialog(app: &App, root: &str) -> Dialog {
         "{root}\nTrust lets Codex edit here, and loads the folder's own settings, hooks and rules, which can run programs. Codex remembers it."
     );
     Dialog::new("Trust this folder?", &body)
-        .choice("Trust it", decide(true))
+        .granting_choice("Trust it", decide(true))
         .choice(otherwise, decide(false))
         .on_escape(decide(false))
 }
@@ -226,7 +235,7 @@ pub fn open_fork(app: &mut App, ephemeral: bool) -> Option<ConversationId> {
     let options = Options {
         model: settings.map(|settings| settings.model.clone()),
         effort: settings.and_then(|settings| settings.effort.clone()),
-        access: conversation.access().unwrap_or_default(),
+        access: conversation.pick().clone(),
         ..app.options_for(Target::Fork { thread, last_turn: None, ephemeral })
     };
     Some(app.open_tab(options))

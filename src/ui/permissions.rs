@@ -44,21 +44,21 @@ fn pick(app: &mut App, policy: Policy) {
         _ if !app.tab().conversation.allows(policy) => {
             app.flash(Level::Warning, format!("{} is not allowed on this machine.", policy.label()))
         }
-        Policy::FullAccess => confirm_full_access(app, None),
+        Policy::FullAccess => app.open(full_access_dialog(None)),
         _ => app.conversation().set_policy(policy),
     }
 }
 
 /// A prompt from the command line waits for the answer. It goes to the composer if that is no.
-pub fn confirm_full_access(app: &mut App, prompt: Option<Message>) {
+pub fn full_access_dialog(prompt: Option<Message>) -> Dialog {
     let (kept, also_kept) = (prompt.clone(), prompt.clone());
     let body = "Codex will run any command with no sandbox and without asking. It can then change or delete any of your files, and reach the network.";
     let dialog = Dialog::new("Give this thread full access?", body)
         .warning()
         .choice("Cancel", move |app| app.tab_mut().composer.take_back(kept.as_slice()));
     let dialog = dialog.on_escape(move |app| app.tab_mut().composer.take_back(also_kept.as_slice()));
-    app.open(dialog.choice("Yes, full access", move |app| {
+    dialog.granting_choice("Yes, full access", move |app| {
         app.conversation().set_policy(Policy::FullAccess);
         prompt.into_iter().for_each(|prompt| app.conversation().send(prompt));
-    }));
+    })
 }

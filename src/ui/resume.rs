@@ -86,9 +86,16 @@ pub fn open_picker(app: &mut App, all: bool, is_at_start: bool) {
             Outcome::Stay
         }
     };
-    let picker = Picker::new("", Vec::new(), |app, earlier: Earlier| match earlier.found {
-        Some(text) => app.show_match(&earlier.thread, text),
-        None => drop(app.show_thread(&earlier.thread)),
+    let picker = Picker::new("", Vec::new(), move |app, earlier: Earlier| {
+        // Flags given with `quire resume` are meant for whichever thread is picked.
+        let options = match is_at_start {
+            true => app.options_for(crate::conversation::Target::Resume(earlier.thread)),
+            false => app.options_to_visit(&earlier.thread),
+        };
+        match earlier.found {
+            Some(text) => app.show_match(options, text),
+            None => drop(app.show_thread(options)),
+        }
     });
     let picker = picker.action(
         "tab",

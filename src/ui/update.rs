@@ -41,6 +41,7 @@ impl App {
                     timer(self);
                 }
             }
+            Event::CameBack => approval::come_back(self),
             Event::Terminated => lifecycle::leave(self),
         }
         self.settle();

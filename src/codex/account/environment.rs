@@ -81,5 +81,5 @@ fn has_login(launch: &Launch, codex_home: &Path) -> bool {
         let status = Command::new(&launch.executable).args(["login", "status"]).stdin(Stdio::null()).output();
         status.is_ok_and(|output| output.status.success())
     };
-    stored_login(codex_home).exists() || may_be_in_keyring() && codex_has_one()
+    stored_login(codex_home).is_present() || may_be_in_keyring() && codex_has_one()
 }

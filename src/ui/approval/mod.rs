@@ -70,17 +70,24 @@ pub fn follow_requests(app: &mut App) {
     }
 }
 
+/// Another program had the terminal, and a key meant for that may still be coming.
+pub fn come_back(app: &mut App) {
+    app.tabs.iter_mut().flat_map(|tab| &mut tab.card).for_each(|card| card.guard.reset());
+}
+
 /// Whether the card took the key.
 pub fn key(app: &mut App, key: KeyEvent) -> bool {
     let Some(may_answer) = app.tab().card.as_ref().map(|card| card.guard.admits(app)) else { return false };
     let tab = app.tab_mut();
     let (Some(card), Some(request)) = (&mut tab.card, tab.conversation.requests().next()) else { return false };
     let count = card.choice_count(request).max(1);
-    let (is_empty, is_plain_key) = (tab.composer.is_empty(), key.modifiers.is_empty());
+    // While a secret is asked for, nothing that is typed may reach the draft.
+    let is_secret = card.form.secret(request).is_some();
+    let (is_empty, is_plain_key) = (is_secret || tab.composer.is_empty(), key.modifiers.is_empty());
     let has_arrows = is_plain_key
         && (is_empty || tab.composer.editor.line_count() == 1 && matches!(key.code, KeyCode::Up | KeyCode::Down));
     match key.code {
-        _ if tab.composer.is_editing_queue() => return false,
+        _ if tab.composer.is_editing_queue() && !is_secret => return false,
         KeyCode::Left | KeyCode::Up if has_arrows => card.chosen = (card.chosen + count - 1) % count,
         KeyCode::Right | KeyCode::Down if has_arrows => card.chosen = (card.chosen + 1) % count,
         // At either end of the card, paging goes on into the transcript.
@@ -94,8 +101,10 @@ pub fn key(app: &mut App, key: KeyEvent) -> bool {
             card.guard.reset();
         }
         KeyCode::Esc => tab.conversation.answer(&card.request, &Answer::Stop),
+        KeyCode::Enter if is_secret && may_answer => form::enter(app, false),
+        KeyCode::Enter | KeyCode::Tab if is_secret => {}
         _ if is_plain(key, KeyCode::Enter) => return enter(app, may_answer),
-        _ => return card.form.secret(request).filter(|_| is_empty).is_some_and(|field| field.key(key)),
+        _ => return card.form.secret(request).is_some_and(|field| field.key(key)),
     }
     true
 }
@@ -140,6 +149,7 @@ fn enter(app: &mut App, may_answer: bool) -> bool {
             (Some(grant), _) => (card.chosen, card.confirming, card.guard) = (grant, None, Guard::default()),
             (None, chosen) if request.choices[chosen].grant.is_some() => {
                 (card.chosen, card.confirming, card.guard) = (0, Some(chosen), Guard::default());
+                card.pager.go_to_start();
             }
             (None, chosen) => answer_with(request.choices[chosen].answer.clone(), id, app),
         }

@@ -83,6 +83,9 @@ fn adopt(app: &mut App, id: ConversationId, draft: Draft) {
             || tab.conversation.queue().messages.iter().any(|queued| queued.id == message.id)
     };
     let mut lost: Vec<Message> = draft.undelivered.iter().filter(|message| !has_arrived(message)).cloned().collect();
+    if tab.conversation.turn().is_some() && tab.conversation.options().target != Target::New {
+        tab.conversation.await_echo(std::mem::take(&mut lost));
+    }
     if lost.is_empty() && tab.composer.is_empty() {
         tab.composer.restore(draft);
     } else {

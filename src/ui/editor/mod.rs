@@ -104,10 +104,6 @@ impl Editor {
         self.field.line_count()
     }
 
-    pub fn cursor_at_start(&self) -> bool {
-        self.field.cursor() == 0
-    }
-
     pub fn cursor_at_end(&self) -> bool {
         self.field.cursor() == self.field.text().len()
     }

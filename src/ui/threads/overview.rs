@@ -137,7 +137,7 @@ fn detail(conversation: &Conversation) -> String {
 fn show(app: &mut App, listed: Listed) {
     match listed {
         Listed::Tab(id) => app.active = app.tabs.iter().position(|tab| tab.id == id).unwrap_or(app.active),
-        Listed::Elsewhere(thread) => tabs::visit(app, &thread),
+        Listed::Elsewhere(thread) => drop(app.show_thread(app.options_to_visit(&thread))),
     }
 }
 

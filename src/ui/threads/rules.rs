@@ -124,7 +124,8 @@ fn revoke(app: &mut App, grant: Grant) {
     let label = grant.label();
     match grant {
         Grant::ForThread(_) => {
-            app.conversation().notice(Level::Info, "Revoked this thread's own grants.");
+            app.conversation()
+                .notice(Level::Info, "This thread's own grants go as soon as Codex has loaded it afresh.");
             reload_later(app, vec![app.tab().id]);
         }
         Grant::Rule(rule) => app.job(RevokeRule(rule), move |app, outcome| revoked(app, &label, outcome)),

@@ -1,9 +1,8 @@
 //! Opening, closing and going between tabs.
 
-use crate::conversation::{ConversationId, Level, Message, Options, State, Target};
+use crate::conversation::{ConversationId, Level, Message, State, Target};
 use crate::jobs::threads::LeaveToKeeper;
 use crate::protocol::RenameThread;
-use crate::ui::tab::Tab;
 use crate::ui::widgets::{Dialog, Item, Picker};
 use crate::ui::{App, lifecycle};
 
@@ -15,20 +14,6 @@ pub fn new(app: &mut App, message: &str) {
 fn send(app: &mut App, message: &str) {
     if !message.is_empty() {
         app.conversation().send(Message::new(message));
-    }
-}
-
-/// Goes to a thread that something else started. Looking at it must not give it this launch's model or policy.
-pub fn visit(app: &mut App, thread: &str) {
-    let target = Target::Resume(thread.to_owned());
-    let has_it =
-        |tab: &Tab| tab.conversation.thread_id() == Some(thread) || tab.conversation.options().target == target;
-    match app.tabs.iter().position(has_it) {
-        Some(index) => app.active = index,
-        None => {
-            let Options { target, cwd, allowed_policies, .. } = app.options_for(target);
-            app.open_tab(Options { allowed_policies, ..Options::new(target, cwd) });
-        }
     }
 }
 
@@ -151,5 +136,7 @@ pub fn pick_agent(app: &mut App, _: &str) {
     if items.is_empty() {
         return app.flash(Level::Info, "This thread has no sub-agents.");
     }
-    app.open(Picker::new("Sub-agents", items, |app, thread: String| visit(app, &thread)));
+    app.open(Picker::new("Sub-agents", items, |app, thread: String| {
+        _ = app.show_thread(app.options_to_visit(&thread))
+    }));
 }

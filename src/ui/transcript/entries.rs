@@ -34,6 +34,10 @@ impl<'a> Entries<'a> {
         }
     }
 
+    pub(super) fn of(self, transcript: &'a Transcript) -> Self {
+        Self { transcript, ..self }
+    }
+
     /// Work follows work with no gap, unless the earlier ended in lines of its own.
     fn has_gap_before(&self, seq: Seq, entry: &Entry) -> bool {
         let Some(earlier) = self.transcript.get(seq - 1) else { return false };

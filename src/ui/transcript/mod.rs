@@ -60,6 +60,12 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
     let tab = &mut app.tabs[app.active];
     let view = &mut tab.view;
     let entries = Entries::new(&tab.conversation, &view.folds, &app.setup);
+    if let Some(beginning) = tab.conversation.beginning().filter(|_| view.pager.holds_start()) {
+        let mut pager = Pager::default();
+        pager.go_to_start();
+        return canvas
+            .rows(area, pager.lay_out(&entries.of(beginning), area, &mut app.colours).iter().map(|line| &line.row));
+    }
     let was_following = view.pager.is_following();
     let lines = view.pager.lay_out(&entries, area, &mut app.colours);
     let mut searched = (None, Vec::new());
@@ -90,7 +96,7 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
         pin_prompt(tab.conversation.transcript(), view.pager.lines(), area, canvas);
     }
     view.has_news &= !view.pager.is_following();
-    if view.pager.shows_start() {
+    if view.pager.shows_start() && !view.pager.holds_start() {
         tab.conversation.load_older();
     }
     // The hints were drawn before the layout had shown whether the end is in view.

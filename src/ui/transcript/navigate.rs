@@ -48,7 +48,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn top(app: &mut App, _: &str) {
-    app.conversation().load_all();
+    app.conversation().load_from_beginning();
     app.tab_mut().view.pager.go_to_start();
 }
 

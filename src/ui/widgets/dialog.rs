@@ -1,9 +1,11 @@
 //! A question of Quire's own, answered as an approval is: with the arrows and Enter, never with a letter.
 
+use std::any::Any;
+
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use super::{Canvas, Guard, Hints, cells, is_cancel, is_plain};
+use super::{Canvas, Guard, Hints, cells, confirm_unless_held, is_cancel, is_plain};
 use crate::text::{self, Ink, Paper, Row};
 use crate::ui::App;
 use crate::ui::layer::{Layer, Outcome};
@@ -16,6 +18,8 @@ pub struct Dialog {
     body: Vec<Row>,
     choices: Vec<(String, Action)>,
     chosen: usize,
+    /// The choice that gives access, which a held key must not make.
+    grant: Option<usize>,
     on_escape: Option<Action>,
     /// Set for a question that came by itself, perhaps while the user was typing.
     guard: Option<Guard>,
@@ -30,6 +34,7 @@ impl Dialog {
             body,
             choices: Vec::new(),
             chosen: 0,
+            grant: None,
             on_escape: None,
             guard: None,
         }
@@ -39,6 +44,10 @@ impl Dialog {
     pub fn choice(mut self, label: impl Into<String>, action: impl FnOnce(&mut App) + 'static) -> Self {
         self.choices.push((label.into(), Box::new(action)));
         self
+    }
+
+    pub fn granting_choice(self, label: impl Into<String>, action: impl FnOnce(&mut App) + 'static) -> Self {
+        Self { grant: Some(self.choices.len()), ..self }.choice(label, action)
     }
 
     pub fn on_escape(self, action: impl FnOnce(&mut App) + 'static) -> Self {
@@ -65,6 +74,7 @@ impl Layer for Dialog {
             KeyCode::Left | KeyCode::Up => self.chosen = (self.chosen + count - 1) % count,
             KeyCode::Right | KeyCode::Down => self.chosen = (self.chosen + 1) % count,
             KeyCode::Enter | KeyCode::Esc if !may_answer => {}
+            _ if is_plain(key, KeyCode::Enter) && Some(self.chosen) == self.grant => confirm_unless_held(app, grant),
             _ if is_plain(key, KeyCode::Enter) && self.chosen < self.choices.len() => {
                 (self.choices.swap_remove(self.chosen).1)(app);
                 return Outcome::Close;
@@ -103,6 +113,18 @@ impl Layer for Dialog {
             Some(guard) if !guard.has_been_read(app) => Hints::new().with("←→", "choose"),
             _ => Hints::new().with("←→", "choose").with("Enter", "answer"),
         }
+    }
+}
+
+/// No key has come since, so the dialog is still on top, unless a reply has opened something over it.
+fn grant(app: &mut App) {
+    let is_dialog = |layer: &mut Box<dyn Layer>| {
+        (layer.as_ref() as &dyn Any).downcast_ref().is_some_and(|it: &Dialog| it.grant.is_some())
+    };
+    if let Some(mut dialog) =
+        app.layers.pop_if(is_dialog).and_then(|layer| (layer as Box<dyn Any>).downcast::<Dialog>().ok())
+    {
+        (dialog.choices.swap_remove(dialog.chosen).1)(app);
     }
 }
 

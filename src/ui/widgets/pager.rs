@@ -103,6 +103,10 @@ impl Pager {
         self.hold == Hold::End && self.pending >= 0
     }
 
+    pub fn holds_start(&self) -> bool {
+        self.hold == Hold::Start
+    }
+
     pub fn area(&self) -> Rect {
         self.area
     }

@@ -15,11 +15,6 @@ fn scene_with_state() -> (Scene, PathBuf) {
     (scene, state.join("quire"))
 }
 
-fn store_in(state: &std::path::Path) -> PathBuf {
-    let files = fs::read_dir(state).unwrap().flatten().map(|file| file.path());
-    files.filter(|path| path.is_file()).min_by_key(|path| path.as_os_str().len()).unwrap()
-}
-
 /// A turn that edits a file and has another queued behind it.
 fn work(scene: &Scene, terminal: &Terminal) -> Screen {
     let gate = Gate::new();
@@ -63,7 +58,7 @@ fn a_damaged_store_is_set_aside_and_never_deleted() {
     let (scene, state) = scene_with_state();
     scene.open(&[]).quit();
     let damage = "not a database ".repeat(500);
-    fs::write(store_in(&state), &damage).unwrap();
+    fs::write(state.join("store.sqlite"), &damage).unwrap();
     assert!(work(&scene, &scene.quire_sized(&[], 120, 50)).contains("store was damaged"));
     assert!(
         fs::read_dir(&state)
@@ -77,7 +72,7 @@ fn a_damaged_store_is_set_aside_and_never_deleted() {
 fn a_store_from_a_newer_quire_is_left_untouched() {
     let (scene, state) = scene_with_state();
     scene.open(&[]).quit();
-    let store = store_in(&state);
+    let store = state.join("store.sqlite");
     rusqlite::Connection::open(&store).unwrap().pragma_update(None, "user_version", 999).unwrap();
     let before = fs::read(&store).unwrap();
     assert!(work(&scene, &scene.quire_sized(&[], 120, 50)).contains("newer"));

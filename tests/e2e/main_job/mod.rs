@@ -10,6 +10,7 @@ mod history;
 mod models;
 mod palette;
 mod permissions;
+mod schema;
 mod shell;
 mod starting;
 mod transcript;

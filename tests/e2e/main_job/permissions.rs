@@ -91,8 +91,11 @@ fn a_thread_that_was_narrowed_in_codex_is_not_widened_again() {
     terminal.expect_idle("Okay.");
     let thread = terminal.quit();
     scene.codex(&["exec", "-s", "read-only", "resume", &thread, "more"]).success();
-    let terminal = scene.open(&["resume", &thread]);
-    assert_eq!(probe(&scene, &terminal, "one"), (false, false));
+    for name in ["one", "two"] {
+        let mut terminal = scene.open(&["resume", &thread]);
+        assert_eq!(probe(&scene, &terminal, name), (false, false));
+        terminal.quit();
+    }
 }
 
 #[test]
@@ -143,4 +146,34 @@ fn typing_does_not_trust_a_folder_and_trusting_is_remembered() {
     terminal.expect_idle("Okay.");
     terminal.quit();
     scene.quire(&[]).expect("· Sandboxed auto ·");
+}
+
+#[test]
+fn a_held_enter_does_not_trust_a_folder() {
+    let scene = Scene::builder().untrusted().build();
+    let terminal = scene.quire(&[]);
+    terminal.expect_question("Trust this folder?");
+    assert!(terminal.send_bytes("\r\r\r").expect("Not answered").contains("Trust this folder?"));
+    assert!(!codex_config(&scene).contains("trust_level"));
+}
+
+#[test]
+fn a_terminal_that_joins_a_turn_shows_what_that_turn_may_do() {
+    let (scene, gate) = (Scene::new(), Gate::new());
+    scene.model.on("go", [say("Begun, ended.").held_after("Begun,", &gate)]);
+    let first = scene.open(&["--yolo", "go"]);
+    first.expect("Begun,");
+    first.submit("/permissions read-only").expect("Full access → Read only");
+    scene.quire(&["resume", "--last"]).expect("Full access → Read only");
+}
+
+#[test]
+fn looking_at_another_thread_does_not_give_it_this_launchs_flags() {
+    let scene = Scene::new();
+    let mut terminal = scene.open(&["--policy", "read-only", "careful"]);
+    terminal.expect_idle("Okay.");
+    terminal.quit();
+    let terminal = scene.open(&["--yolo"]);
+    terminal.submit("/resume").expect("❯ careful");
+    terminal.type_text("c").press(Key::ENTER).expect("· Read only ·");
 }

@@ -120,7 +120,9 @@ async fn login(context: &Context, client: &Client, variable: Option<&str>) -> Fi
     let problem = match (&response.account, variable, stored_login(&context.folders().codex_home)) {
         (Some(identity), Some(variable), _) => return Finding::good(LOGIN, format!("{identity}, from {variable}")),
         (Some(identity), None, _) => return Finding::good(LOGIN, identity.to_string()),
-        (None, _, login) if login.exists() && !response.is_signed_out() => return Finding::good(LOGIN, "one is saved"),
+        (None, _, login) if login.is_present() && !response.is_signed_out() => {
+            return Finding::good(LOGIN, "one is saved");
+        }
         (None, _, StoredLogin::Damaged) => "Codex's auth.json is damaged",
         (None, _, StoredLogin::Missing) => "not signed in",
         (None, ..) => "the saved login no longer works",
