@@ -27,6 +27,9 @@ pub enum Command {
     },
     /// Print the man page, or write those of all commands into a folder
     Man { folder: Option<std::path::PathBuf> },
+    /// Print the licences of the syntax definitions that are built in
+    #[command(alias = "licenses")]
+    Licences,
 }
 
 pub async fn run(context: &Context, command: Command) -> Result<ExitCode> {
@@ -35,6 +38,7 @@ pub async fn run(context: &Context, command: Command) -> Result<ExitCode> {
         Command::Export(arguments) => export::run(context, arguments).await?,
         Command::Completions { shell } => shell::completions(shell)?,
         Command::Man { folder } => shell::man(folder)?,
+        Command::Licences => super::print(&two_face::acknowledgement::listing().to_md())?,
     }
     Ok(ExitCode::SUCCESS)
 }
