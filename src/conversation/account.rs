@@ -122,6 +122,7 @@ impl Conversation {
                 settings.model.clone_from(model);
             }
             (self.options.provider, self.options.model, self.thread) = (Some(provider.to_owned()), model, None);
+            self.picks.before_restart = None;
             self.account.standing = Standing::Unknown;
             self.reopen();
         }

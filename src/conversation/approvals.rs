@@ -93,7 +93,7 @@ impl Conversation {
             (None, Some(Item { kind: ItemKind::FileChange { changes, .. }, .. })) => Some(changes.clone()),
             (None, _) => None,
         };
-        let request =
+        let mut request =
             Request::new(id.clone(), wire, agent.map(|agent| agent.name.clone()), entry, changes.unwrap_or_default());
         let paths = match &request.wire {
             ServerRequest::FileChange(_) => Some(request.changes.iter().map(|change| change.path.clone()).collect()),
@@ -103,6 +103,7 @@ impl Conversation {
             }
             _ => None,
         };
+        request.show_folder(self.cwd());
         self.requests.push(request);
         match paths {
             Some(paths) => self.disk(DiskTask::Inspect { request: id, project: self.cwd().to_owned(), paths }),

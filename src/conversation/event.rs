@@ -129,6 +129,8 @@ pub enum Step {
     Outbox(OutboxStep),
     Account(AccountStep),
     Agents(AgentStep),
+    /// A step of one attempt to open the thread. Once another has begun, its reply means nothing.
+    InAttempt(u32, Box<Step>),
     /// Only a failure matters, and is told as "Could not …".
     Do(&'static str),
     /// Not even a failure matters.

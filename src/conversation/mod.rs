@@ -264,12 +264,17 @@ impl Conversation {
                     self.notice(Level::Error, &format!("Could not {what}: {error}"));
                 }
             }
-            Step::Try => {}
+            Step::InAttempt(attempt, step) if attempt == self.opening.attempt => self.replied(*step, reply),
+            Step::InAttempt(..) | Step::Try => {}
         }
     }
 
     fn call(&mut self, call: impl Into<Call>, step: impl Into<Step>) {
-        self.effect(Effect::Call(call.into(), step.into()));
+        let step = match step.into() {
+            step @ (Step::Opening(_) | Step::Settings(_)) => Step::InAttempt(self.opening.attempt, Box::new(step)),
+            step => step,
+        };
+        self.effect(Effect::Call(call.into(), step));
     }
 
     fn effect(&mut self, effect: Effect) {

@@ -108,6 +108,7 @@ pub enum OpeningStep {
 
 #[derive(Default)]
 pub(super) struct Opening {
+    pub attempt: u32,
     /// Codex's configuration with this thread's overrides on top.
     pub config: Value,
     /// The thread was live on its server before this conversation came to it.
@@ -145,7 +146,7 @@ impl Conversation {
         self.opening.joined = false;
         self.opening.is_stale = self.is_saved();
         self.leave();
-        self.enter(Phase::Opening);
+        self.begin_attempt();
         self.read_config();
     }
 
@@ -187,8 +188,14 @@ impl Conversation {
         matches!(self.options.target, Target::Fork { .. }) && !(self.settings.is_some() && self.is_saved())
     }
 
-    pub(super) fn connect(&mut self) {
+    fn begin_attempt(&mut self) {
+        self.opening.attempt += 1;
+        self.picks.forget_calls();
         self.enter(Phase::Opening);
+    }
+
+    pub(super) fn connect(&mut self) {
+        self.begin_attempt();
         self.effect(Effect::Connect(self.source().filter(|_| !self.is_forking())));
     }
 
@@ -381,7 +388,6 @@ impl Conversation {
         self.requests.clear();
         self.outbox.forget_calls();
         self.history.loading = false;
-        self.picks.forget_calls();
         self.agents.iter_mut().for_each(|agent| agent.working = false);
         if matches!(self.phase, Phase::Closed(_)) {
             return;

@@ -1,6 +1,6 @@
 //! One request in the user's terms: what is asked, what can be answered, and what each answer means to Codex.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
@@ -129,6 +129,15 @@ impl Request {
         Some(("You answered".to_owned(), self.fields.iter().filter_map(pair).collect::<Vec<_>>().join(" · ")))
     }
 
+    /// Says where a command would run, if that is not the thread's own folder.
+    pub(super) fn show_folder(&mut self, own: &Path) {
+        if let ServerRequest::Command(CommandRequest { cwd: Some(cwd), .. }) = &self.wire
+            && cwd != own
+        {
+            self.subjects.push(said(&format!("In the folder {}", cwd.display())));
+        }
+    }
+
     pub(super) fn show_changes(&mut self, replaced: &[(PathBuf, String)]) {
         for change in &self.changes {
             let mut edit = FileEdit::new(change);
@@ -199,11 +208,10 @@ fn command_subjects(command: &CommandRequest) -> Vec<Subject> {
     let line =
         command.command.as_deref().map(|line| Subject::Text(Plain::code(&rules::script_of(line), "sh").spelled_out()));
     let permissions = command.additional_permissions.as_ref().map(|wanted| said(&permissions_in_words(wanted)));
-    let place = command.cwd.as_ref().map(|cwd| format!("in {}", cwd.display()));
     // The model need not give a reason to leave the sandbox, and Codex reruns outside what the sandbox stops.
-    let caveat = command.is_plain().then(|| "once approved, it may run outside the sandbox".to_owned());
-    let details = [place, command.reason.clone(), caveat].into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    [line, permissions, Some(remark(&details))].into_iter().flatten().collect()
+    let caveat = command.is_plain().then_some("Once approved, it may run outside the sandbox.");
+    let remarks = [command.reason.as_deref(), caveat].into_iter().flatten().map(remark);
+    [line, permissions].into_iter().flatten().chain(remarks).collect()
 }
 
 fn command_choices(command: &CommandRequest) -> Vec<Choice> {

@@ -224,12 +224,12 @@ pub struct ReadConfigLayers {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ConfigLayers {
-    layers: Vec<Value>,
+    layers: Option<Vec<Value>>,
 }
 
 impl ConfigLayers {
     pub fn login_file(&self) -> Option<PathBuf> {
-        let user = self.layers.iter().map(|layer| &layer["name"]).find(|source| source["type"] == "user")?;
+        let user = self.layers.iter().flatten().map(|layer| &layer["name"]).find(|source| source["type"] == "user")?;
         Some(PathBuf::from(user["file"].as_str()?).with_file_name(StoredLogin::FILE))
     }
 }

@@ -29,10 +29,8 @@ use screen::ReviewScreen;
 pub const COMMANDS: &[Command] = &[
     Command::new("diff", "Review the changes, comment on them and revert them", scopes::diff)
         .argument("N|thread|uncommitted|branch BASE"),
-    Command::new("review", "Have Codex review changes, and show its findings at their lines", findings::review)
-        .argument("instructions"),
-    Command::new("rewind", "Go back to before an earlier prompt: files, conversation or both", rewind::rewind)
-        .argument("undo"),
+    Command::new("review", "Have Codex review the changes", findings::review).argument("instructions"),
+    Command::new("rewind", "Take back turns: files, conversation or both", rewind::rewind).argument("undo"),
 ];
 
 #[derive(Default)]

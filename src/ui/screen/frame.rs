@@ -12,7 +12,10 @@ use crate::ui::{App, account, status, threads};
 const LOW_CONTEXT_PERCENT: u64 = 15;
 
 pub fn header(app: &App, width: usize) -> Row {
-    let folder = Row::of(short_path(app.tab().conversation.cwd(), None, &app.setup.folders.home), Ink::Text.bold());
+    let folder = Row::of(
+        ending(&short_path(app.tab().conversation.cwd(), None, &app.setup.folders.home), width / 3),
+        Ink::Text.bold(),
+    );
     let left = dotted(
         [Some(folder.truncated(width / 3)), app.setup.banner.as_ref().map(|it| Row::of(it, Ink::Warning))]
             .into_iter()
@@ -20,6 +23,17 @@ pub fn header(app: &App, width: usize) -> Row {
     );
     let room = width.saturating_sub(left.width() + 3);
     left.with_right(threads::tab_strip(app, room), width)
+}
+
+/// A path is cut at its start, since its end is what names it.
+fn ending(path: &str, width: usize) -> String {
+    let mut endings = path.match_indices('/').map(|(at, _)| format!("…{}", &path[at..]));
+    let fits = |path: &str| text::width(path) <= width;
+    if fits(path) {
+        path.to_owned()
+    } else {
+        endings.clone().find(|it| fits(it)).or(endings.next_back()).unwrap_or(path.to_owned())
+    }
 }
 
 /// It shows what is in force. A change that waits for the next turn follows an arrow.

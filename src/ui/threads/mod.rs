@@ -25,7 +25,7 @@ pub const COMMANDS: &[Command] = &[
         .aliases(&["clear"])
         .argument("message")
         .keys(&["alt-t"]),
-    Command::new("threads", "Show the threads of every launch, to open, answer or end them", overview::open)
+    Command::new("threads", "Show the threads of every launch", overview::open)
         .aliases(&["agents"])
         .idle_keys(&["left"]),
     Command::new("attend", "Go to the next thread that needs you", attention::go_to_next).keys(&["alt-a"]),

@@ -83,7 +83,7 @@ pub fn mark(state: State) -> (&'static str, Ink) {
         State::NeedsYou(_) => ("?", Ink::Warning),
         State::Done => ("✓", Ink::Success),
         State::Failed => ("✗", Ink::Error),
-        State::Stopped => ("⊘", Ink::Warning),
+        State::Stopped => ("■", Ink::Warning),
     }
 }
 

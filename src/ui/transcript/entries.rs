@@ -134,7 +134,8 @@ fn totals_row(totals: &Totals) -> Row {
     }
     if totals.files > 0 {
         phrases.push(
-            work::line_totals(totals.lines).prefixed(Row::of(text::count(totals.files, "file") + " ", Ink::Muted)),
+            work::line_totals(totals.lines)
+                .prefixed(Row::of(format!("patched {} ", text::count(totals.files, "file")), Ink::Muted)),
         );
     }
     let counts = [(totals.failed, "failed", Ink::Error), (totals.rejected, "rejected", Ink::Warning)];

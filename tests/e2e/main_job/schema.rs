@@ -6,13 +6,25 @@ use serde_json::{Map, Value, json};
 
 use crate::support::*;
 
-/// Quire's names for whatever it does not know.
-const CATCH_ALLS: [&str; 2] = ["unknown", "other"];
+/// Quire's names for whatever it does not know, and the statuses that only some kinds of item have.
+const CATCH_ALLS: [&str; 4] = ["unknown", "other", "declined", "interrupted"];
+/// Codex has these, and lists them in its TypeScript types, but leaves them out of the JSON schema.
+const UNLISTED: [&str; 2] = ["getAuthStatus", "rawResponseItem/completed"];
 /// Fields that a type also reads under another name.
-const ALIASES: [(&str, &str); 2] = [("effort", "reasoningEffort"), ("sandboxPolicy", "sandbox")];
+const ALIASES: [(&str, &str); 3] =
+    [("path", "marketplacePath"), ("effort", "reasoningEffort"), ("sandboxPolicy", "sandbox")];
 /// One type reads several messages, and only some of those have these.
-const NOT_IN_ALL: [&str; 6] =
-    ["collaborationMode", "initialTurnsPage", "itemId", "nextCursor", "url", "requestedSchema"];
+const NOT_IN_ALL: [&str; 9] = [
+    "collaborationMode",
+    "initialTurnsPage",
+    "itemId",
+    "nextCursor",
+    "url",
+    "requestedSchema",
+    "command",
+    "server",
+    "tool",
+];
 
 #[derive(Clone, Copy)]
 struct Roots<'a> {
@@ -76,6 +88,9 @@ fn misfit(roots: Roots, ours: &Map<String, Value>, theirs: &Map<String, Value>) 
         return mismatch(roots, ours, theirs);
     }
     let (our_fields, their_fields) = ours.get("properties")?.as_object().zip(theirs.get("properties")?.as_object())?;
+    if our_fields.get("method").is_some_and(|tag| UNLISTED.iter().any(|method| tag["const"] == *method)) {
+        return None;
+    }
     let is_tag = |name: &&String| ["type", "method"].contains(&name.as_str());
     let tags_first = our_fields.keys().filter(is_tag).chain(our_fields.keys().filter(|name| !is_tag(name)));
     let wrong = tags_first.into_iter().find_map(|name| {
@@ -90,7 +105,10 @@ fn misfit(roots: Roots, ours: &Map<String, Value>, theirs: &Map<String, Value>) 
             Some(theirs) => mismatch(roots, &our_fields[name], theirs).map(|reason| format!(".{name}{reason}")),
         }
     });
-    let unsent = || names(theirs, "required").into_iter().find(|name| roots.is_sent && !our_fields.contains_key(*name));
+    // These inputs are read from history, and never sent.
+    let is_sent =
+        roots.is_sent && our_fields.get("type").is_none_or(|tag| tag["const"] != "image" && tag["const"] != "unknown");
+    let unsent = || names(theirs, "required").into_iter().find(|name| is_sent && !our_fields.contains_key(*name));
     wrong.or_else(|| unsent().map(|name| format!(".{name}: not sent")))
 }
 
@@ -106,7 +124,9 @@ fn the_wire_types_are_codexs() {
     let (calls, notifications, requests) = (read("ClientRequest"), read("ServerNotification"), read("ServerRequest"));
     let mut problems = Vec::from_iter(check(schema_for!(Notification), (&notifications, &notifications), false));
     problems.extend(check(schema_for!(ServerRequest), (&requests, &requests), false));
-    for (method, params, response) in ALL_METHODS.into_iter().flatten() {
+    for (method, params, response) in
+        ALL_METHODS.into_iter().flatten().filter(|(method, ..)| !UNLISTED.contains(method))
+    {
         let call =
             calls["oneOf"].as_array().unwrap().iter().find(|call| call["properties"]["method"]["enum"][0] == *method);
         let Some(theirs) = call.map(|call| &call["properties"]["params"]) else {

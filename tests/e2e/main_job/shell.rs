@@ -6,7 +6,7 @@ fn a_shell_line_runs_outside_the_policy_and_the_model_sees_it() {
     let scene = Scene::new();
     let terminal = scene.open(&["--policy", "read-only"]);
     terminal.expect("GPT-6-Sol");
-    terminal.type_text("$ echo $((6 * 7))").expect("$  echo").styled_snapshot("shell_mode");
+    terminal.type_text("$ echo $((6 * 7))").expect("7))").styled_snapshot("shell_mode");
     terminal.press(Key::ENTER).expect_idle("│ 42");
     terminal.submit("$touch ../one").expect_idle("✓ $ touch ../one");
     assert!(terminal.submit("!exit 3").expect_idle("✗ $ exit 3").contains("exit 3 ·"));

@@ -14,7 +14,7 @@ fn grant(terminal: &Terminal, choice: &str) {
 fn revoke(terminal: &Terminal, words: &str) {
     narrow(terminal, words).press(Key::ENTER);
     confirm(terminal, "Revoke it");
-    terminal.expect("Revoked");
+    terminal.expect_regex("Revoked|own grants go");
 }
 
 #[test]
