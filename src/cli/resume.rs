@@ -29,6 +29,9 @@ pub struct Arguments {
 
 pub async fn run(context: &Context, arguments: Arguments) -> Result<ExitCode> {
     interactive::require_terminal()?;
+    if context.worktree.is_given() {
+        return Err(Usage::error("--worktree is for a new thread. Resume this one, and move it with /worktree"));
+    }
     let Arguments { thread, prompt, last, all, flags } = arguments;
     let (thread, prompt) = match (last, thread, prompt) {
         (true, Some(_), Some(_)) => return Err(Usage::error("--last takes no thread")),

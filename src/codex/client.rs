@@ -68,7 +68,7 @@ impl Client {
             while let Ok(Outgoing::Call(_, on_reply)) = outgoing.try_recv() {
                 on_reply(None);
             }
-            connection.pending.into_values().for_each(|on_reply| on_reply(None));
+            connection.pending.into_values().for_each(|pending| (pending.on_reply)(None));
             if let Some(reason) = reason {
                 receive(Received::Closed { reason, was_up: connection.is_up });
             }
@@ -88,7 +88,7 @@ impl Client {
     pub async fn call<M: Method>(&self, params: M) -> Result<M::Response, CallError> {
         let (sender, reply) = oneshot::channel();
         self.send(params.into(), |reply| drop(sender.send(reply)));
-        let lost = || self.failure.get().map_or_else(Reply::lost, |reason| Reply(Err(CallError::new(reason))));
+        let lost = || self.failure.get().map_or_else(Reply::lost, |reason| Reply::new(Err(CallError::new(reason))));
         reply.await.ok().flatten().unwrap_or_else(lost).decode()
     }
 
@@ -102,8 +102,13 @@ impl Client {
     }
 }
 
+struct Pending {
+    prepare: fn(Reply) -> Reply,
+    on_reply: OnReply,
+}
+
 struct Connection {
-    pending: HashMap<i64, OnReply>,
+    pending: HashMap<i64, Pending>,
     next_id: i64,
     is_up: bool,
 }
@@ -131,21 +136,19 @@ impl Connection {
                 },
                 message = socket.next() => {
                     let Message::Text(message) = message.context("the connection to Codex closed")?? else { continue };
-                    let incoming = match message.len() {
-                        ..LARGE_BYTES => Incoming::parse(&message),
-                        _ => spawn_blocking(move || Incoming::parse(&message)).await?,
-                    };
-                    match incoming {
+                    let is_large = message.len() > LARGE_BYTES;
+                    let parse = move || Incoming::parse(&message);
+                    match if is_large { spawn_blocking(parse).await? } else { parse() } {
                         Some(Incoming::Notification(notification)) => receive(Received::Notification(notification)),
                         Some(Incoming::Request(id, request)) => receive(Received::Request(id, request)),
                         Some(Incoming::Reply(0, reply)) => {
-                            reply.0.context("Codex refused the connection")?;
+                            reply.result.context("Codex refused the connection")?;
                             socket.send(text(&json!({ "method": "initialized" }))).await?;
                             self.is_up = true;
                         }
                         Some(Incoming::Reply(id, reply)) => {
-                            if let Some(on_reply) = self.pending.remove(&id) {
-                                on_reply(Some(reply));
+                            if let Some(Pending { prepare, on_reply }) = self.pending.remove(&id) {
+                                on_reply(Some(if is_large { spawn_blocking(move || prepare(reply)).await? } else { reply }));
                             }
                         }
                         None => {}
@@ -161,7 +164,7 @@ impl Connection {
             Outgoing::Call(call, on_reply) => {
                 let id = self.next_id;
                 self.next_id += 1;
-                self.pending.insert(id, on_reply);
+                self.pending.insert(id, Pending { prepare: call.prepare, on_reply });
                 text(&json!({ "id": id, "method": call.method, "params": call.params }))
             }
         }

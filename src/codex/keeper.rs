@@ -34,7 +34,8 @@ pub(super) fn spawn(program: &Path, server: &Server, lock: File) -> io::Result<C
 
 /// Takes the keeper's place for a server that must end with its launcher. It needs no `quire` binary.
 pub(super) fn spawn_watchdog(codex: u32, server: &Server, lock: File) -> io::Result<Child> {
-    let script = r#"read -r _; kill "$1" && sleep 0.2 && kill "$1"; rm -rf "$2""#;
+    // Asked once, Codex saves its threads and exits, unless a turn runs. Asked again, it ends that too.
+    let script = r#"read -r _; kill "$1" && sleep 0.1 && kill -0 "$1" && sleep 0.4 && kill "$1"; rm -rf "$2""#;
     start(Command::new("/bin/sh").args(["-c", script, "quire-watchdog", &codex.to_string()]).arg(server.folder()), lock)
 }
 

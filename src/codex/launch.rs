@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, WaitOptions, waitpid};
 use tokio::process::{Child, Command};
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
@@ -40,10 +41,13 @@ pub enum Lifetime {
     WhileWorking,
     /// The server ends with this process, however that ends.
     WithLauncher,
+    /// The same, but the launcher does not wait for it to have gone, which takes a sixth of a short run.
+    WithRun,
 }
 
 pub(super) struct Launched {
     pub server: Server,
+    processes: [Option<u32>; 2],
     attachment: Attachment,
     lifetime: Lifetime,
     exited: watch::Receiver<bool>,
@@ -79,6 +83,7 @@ impl Launch {
             None => keeper::spawn_watchdog(codex.id().unwrap_or_default(), server, keeper_lock),
         };
         let watcher = watcher.inspect_err(|_| drop(codex.start_kill())).context("cannot start the keeper")?;
+        let processes = [codex.id(), watcher.id()];
         let (has_exited, exited) = watch::channel(false);
         tokio::spawn(async move {
             let _ = codex.wait().await;
@@ -86,7 +91,15 @@ impl Launch {
         });
         let (dismiss_keeper, dismissed) = oneshot::channel();
         let keeper = tokio::spawn(keep_keeper(watcher, program, server.clone(), dismissed));
-        Ok(Launched { server: server.clone(), attachment, lifetime: self.lifetime, exited, dismiss_keeper, keeper })
+        Ok(Launched {
+            server: server.clone(),
+            processes,
+            attachment,
+            lifetime: self.lifetime,
+            exited,
+            dismiss_keeper,
+            keeper,
+        })
     }
 }
 
@@ -112,6 +125,16 @@ impl Launched {
 
     /// Ends the server if nobody needs it, and otherwise leaves it to the keeper.
     pub async fn release(mut self, client: Option<&Client>, has_work: bool) {
+        if let Some(client) = client.filter(|_| self.lifetime == Lifetime::WithRun)
+            && is_reachable(client).await
+        {
+            // Dropping this wakes the watchdog, which ends Codex. A program that lives on must still reap both.
+            self.server.remove();
+            let processes = self.processes.into_iter().filter_map(|id| Pid::from_raw(id?.try_into().ok()?));
+            std::thread::spawn(move || processes.for_each(|pid| _ = waitpid(Some(pid), WaitOptions::empty())));
+            drop(self.dismiss_keeper);
+            return drop(self.keeper.await);
+        }
         if let Some(client) = client.filter(|_| !*self.exited.borrow()) {
             let is_idle =
                 async || client.loaded_threads().await.is_ok_and(|all| !all.iter().any(|it| it.status.is_active()));

@@ -194,7 +194,7 @@ impl Conversation {
                 }
             }
             // Success is told by a notification.
-            AccountStep::TakeUpKey if reply.0.is_ok() => {}
+            AccountStep::TakeUpKey if reply.result.is_ok() => {}
             AccountStep::TakeUpKey => self.read_account(),
             AccountStep::ReadLimits => self.limits_read(reply),
         }

@@ -17,6 +17,9 @@ use crate::text::{self, Diff, Ink, Markdown, Output, Plain};
 /// All that Codex keeps of the output of a `$` command that was stopped.
 const ABORTED: &str = "command aborted by user";
 
+/// More than a folded command shows, even of its longest lines.
+const ENDING_BYTES: usize = 40 << 10;
+
 pub struct Entry {
     /// Empty for a notice that belongs to no turn.
     pub turn: String,
@@ -73,6 +76,8 @@ pub struct Command {
     /// What it did in a few words, if it plainly only read.
     pub summary: Option<String>,
     pub output: Output,
+    /// The last lines of a long output, and how many come before them, so that showing it folded reads no more.
+    pub ending: Option<(Output, usize)>,
     pub exit_code: Option<i32>,
     pub duration: Option<Duration>,
 }
@@ -273,10 +278,17 @@ fn command(execution: CommandExecution) -> (Status, Body) {
         by_user,
         summary: if by_user { None } else { summary(&execution) },
         output: Output::new(if was_stopped { "" } else { output }),
+        ending: if by_user { None } else { ending(output) },
         exit_code: execution.exit_code,
         duration: execution.duration_ms.map(Duration::from_millis),
     };
     (if was_stopped { Status::Interrupted } else { execution.status.into() }, Body::Command(Box::new(command)))
+}
+
+fn ending(output: &str) -> Option<(Output, usize)> {
+    let before = &output[..output.floor_char_boundary(output.len().checked_sub(ENDING_BYTES)?)];
+    let (earlier, last) = output.split_at(before.rfind('\n')? + 1);
+    Some((Output::new(last), earlier.bytes().filter(|&byte| byte == b'\n').count()))
 }
 
 fn summary(execution: &CommandExecution) -> Option<String> {

@@ -17,6 +17,8 @@ use crate::protocol::{
 /// A Codex that dies more often than this within `CRASH_WINDOW` will not get better by being restarted.
 const MOST_RESTARTS: usize = 3;
 const CRASH_WINDOW: Duration = Duration::from_secs(10);
+/// The server of a run that has just ended holds its thread for a moment longer.
+const MOST_REFUSALS: u32 = 8;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -38,6 +40,8 @@ pub struct Options {
     /// Overrides of Codex's configuration, in the shape of config.toml.
     pub config: Map<String, Value>,
     pub trust: Trust,
+    /// Only a screen has pickers to fill.
+    pub lists_catalog: bool,
     /// The JSON schema that each turn's final answer should follow.
     pub output_schema: Option<Value>,
 }
@@ -58,6 +62,7 @@ impl Options {
             allowed_policies: Policy::ALL.to_vec(),
             config: Map::new(),
             trust: Trust::Withhold,
+            lists_catalog: false,
             output_schema: None,
         }
     }
@@ -109,6 +114,7 @@ pub enum OpeningStep {
 #[derive(Default)]
 pub(super) struct Opening {
     pub attempt: u32,
+    refusals: u32,
     /// Codex's configuration with this thread's overrides on top.
     pub config: Value,
     /// The thread was live on its server before this conversation came to it.
@@ -189,7 +195,7 @@ impl Conversation {
     }
 
     fn begin_attempt(&mut self) {
-        self.opening.attempt += 1;
+        (self.opening.attempt, self.opening.refusals) = (self.opening.attempt + 1, 0);
         self.picks.forget_calls();
         self.enter(Phase::Opening);
     }
@@ -358,14 +364,19 @@ impl Conversation {
         self.pump();
         self.resume_queue();
         self.join_agents();
-        self.load_catalog();
+        if self.options.lists_catalog {
+            self.load_catalog();
+        }
     }
 
     fn refused(&mut self, step: &OpeningStep, error: &CallError) {
         let source = self.source().unwrap_or_default();
         let is_missing =
             ["no rollout found", "thread not loaded", "invalid thread id"].iter().any(|w| error.mentions(w));
-        if error.mentions("already has an active writer") {
+        if error.mentions("already has an active writer") && self.opening.refusals < MOST_REFUSALS {
+            self.opening.refusals += 1;
+            self.read_config();
+        } else if error.mentions("already has an active writer") {
             self.enter(Phase::HeldElsewhere);
             self.give_back_unsent();
         } else if error.mentions("is archived") && matches!(step, OpeningStep::Open) {

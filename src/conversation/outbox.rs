@@ -258,7 +258,7 @@ impl Conversation {
         match step {
             OutboxStep::Start { kind, message } => {
                 self.outbox.in_flight.retain(|id| Some(id) != message.as_ref());
-                match (reply.0.clone(), reply.decode()) {
+                match (reply.result.clone(), reply.decode()) {
                     (Err(error), _) => self.start_refused(kind, message.as_deref(), &error),
                     (_, Ok(TurnResponse { turn })) if self.has_ended(&turn.id) => self.give_back_unechoed(),
                     (_, Ok(TurnResponse { turn })) => _ = self.expect_turn(kind).id.get_or_insert(turn.id),

@@ -100,7 +100,7 @@ impl Simulation {
                 // The reply goes before whatever the call sets off.
                 let at = self.wire.len();
                 let result = self.reply(call.method, &call.params).map_err(CallError::new);
-                let reply = Reply(result.map(|value| serde_json::value::to_raw_value(&value).unwrap()));
+                let reply = Reply::new(result.map(|value| serde_json::value::to_raw_value(&value).unwrap()));
                 self.wire.insert(at, Event::Replied(step, reply));
             }
             _ => {}

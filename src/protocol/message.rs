@@ -1,6 +1,8 @@
 //! The JSON-RPC envelope.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -36,9 +38,9 @@ impl Incoming {
         let envelope: Envelope = serde_json::from_str(text).ok()?;
         match (envelope.id?, envelope.method, envelope.error) {
             (id, Some(_), _) => Some(Self::Request(id, serde_json::from_str(text).ok()?)),
-            (RequestId::Number(id), None, Some(error)) => Some(Self::Reply(id, Reply(Err(error)))),
+            (RequestId::Number(id), None, Some(error)) => Some(Self::Reply(id, Reply::new(Err(error)))),
             (RequestId::Number(id), None, None) => {
-                Some(Self::Reply(id, Reply(Ok(envelope.result.unwrap_or_default()))))
+                Some(Self::Reply(id, Reply::new(Ok(envelope.result.unwrap_or_default()))))
             }
             (RequestId::Text(_), None, _) => None,
         }
@@ -48,35 +50,56 @@ impl Incoming {
 /// The parameters of one of Codex's methods.
 pub trait Method: Serialize {
     const NAME: &'static str;
-    type Response: DeserializeOwned;
+    type Response: DeserializeOwned + Send + 'static;
 }
 
 /// A call of any method, ready to send.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub method: &'static str,
     pub params: Value,
+    /// Decodes the reply beforehand, for a client that would do that on another thread.
+    pub prepare: fn(Reply) -> Reply,
 }
 
 impl<M: Method> From<M> for Call {
     fn from(params: M) -> Self {
         // Only a path that is not UTF-8 fails here, and Codex then refuses the empty parameters.
-        Self { method: M::NAME, params: serde_json::to_value(params).unwrap_or_default() }
+        Self {
+            method: M::NAME,
+            params: serde_json::to_value(params).unwrap_or_default(),
+            prepare: Reply::prepared::<M::Response>,
+        }
     }
 }
 
 /// The answer to a call, not yet decoded.
 #[derive(Clone, Debug)]
-pub struct Reply(pub Result<Box<RawValue>, CallError>);
+pub struct Reply {
+    pub result: Result<Box<RawValue>, CallError>,
+    prepared: Arc<Mutex<Option<Box<dyn Any + Send>>>>,
+}
 
 impl Reply {
-    /// Stands in for a reply that can no longer come.
-    pub fn lost() -> Self {
-        Self(Err(CallError::new("the connection to Codex closed")))
+    pub fn new(result: Result<Box<RawValue>, CallError>) -> Self {
+        Self { result, prepared: Arc::default() }
     }
 
-    pub fn decode<T: DeserializeOwned>(self) -> Result<T, CallError> {
-        serde_json::from_str(self.0?.get())
+    fn prepared<T: DeserializeOwned + Send + 'static>(self) -> Self {
+        let decoded = self.result.as_ref().ok().and_then(|raw| serde_json::from_str::<T>(raw.get()).ok());
+        Self { prepared: Arc::new(Mutex::new(decoded.map(|decoded| Box::new(decoded) as _))), ..self }
+    }
+
+    /// Stands in for a reply that can no longer come.
+    pub fn lost() -> Self {
+        Self::new(Err(CallError::new("the connection to Codex closed")))
+    }
+
+    pub fn decode<T: DeserializeOwned + 'static>(self) -> Result<T, CallError> {
+        if let Some(decoded) = self.prepared.lock().ok().and_then(|mut prepared| prepared.take()?.downcast().ok()) {
+            return Ok(*decoded);
+        }
+        serde_json::from_str(self.result?.get())
             .map_err(|error| CallError::new(format!("Codex sent a reply that Quire cannot read: {error}")))
     }
 }

@@ -254,7 +254,7 @@ impl<T: 'static> Run<T> {
         }
         let named = checked.plan.codex.clone().or_else(|| std::env::var_os("QUIRE_CODEX").map(PathBuf::from));
         let codex = executable::find(named.as_deref(), &folders.own_codex()).map_err(Error::failed)?;
-        let launch = checked.plan.flags.launch(codex.path, Lifetime::WithLauncher, &folders).map_err(Error::usage)?;
+        let launch = checked.plan.flags.launch(codex.path, Lifetime::WithRun, &folders).map_err(Error::usage)?;
         worker::start(checked, Machine::new(folders, None), Host::Launch(launch), self.parse)
     }
 

@@ -22,7 +22,7 @@ impl Tab {
     pub fn new(id: ConversationId, options: Options, vim: bool, now: Instant) -> Self {
         Self {
             id,
-            conversation: Conversation::new(options, now),
+            conversation: Conversation::new(Options { lists_catalog: true, ..options }, now),
             composer: Composer::new(vim),
             view: View::default(),
             card: None,

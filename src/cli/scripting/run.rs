@@ -96,7 +96,7 @@ pub async fn run(context: &Context, arguments: Arguments) -> Result<ExitCode> {
     let schema = arguments.schema.as_deref().map(schema).transpose().map_err(Usage::error)?;
     let prompt = input::prompt(arguments.prompt.as_deref(), arguments.timeout).await.map_err(Usage::error)?;
     let flags = threads::in_worktree(context, &context.worktree.or(arguments.worktree), flags)?;
-    let host = context.host(&flags, Lifetime::WithLauncher).await?;
+    let host = context.host(&flags, Lifetime::WithRun).await?;
     let mut run = arguments.describe(Run::new(prompt).flags(flags));
     if let Some(schema) = schema {
         run = run.schema(schema);

@@ -28,6 +28,10 @@ enum Edits {
 }
 
 impl WorktreeFlag {
+    pub fn is_given(self) -> bool {
+        self.worktree.is_some()
+    }
+
     /// The flag may stand before a subcommand's name or after it.
     pub fn or(self, other: Self) -> Self {
         Self { worktree: self.worktree.or(other.worktree) }

@@ -21,7 +21,7 @@ const LIST_WIDTHS: (u16, u16) = (24, 40);
 impl ReviewScreen {
     pub fn draw_all(&mut self, area: Rect, canvas: &mut Canvas, app: &mut App) {
         let has_list = self.shows_files && area.width >= LIST_FROM_WIDTH && !self.files.all.is_empty();
-        let list_width = if has_list { (area.width / 5).clamp(LIST_WIDTHS.0, LIST_WIDTHS.1) } else { 0 };
+        let list_width = if has_list { (area.width / 4).clamp(LIST_WIDTHS.0, LIST_WIDTHS.1) } else { 0 };
         let body = Rect { y: area.y + 2, height: area.height.saturating_sub(3), ..area };
         canvas.row(area, 0, &framed(self.title(), self.summary(app), area.width));
         canvas.row(area, 1, &rule(area.width, has_list.then_some((list_width, "┬"))));

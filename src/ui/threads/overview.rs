@@ -7,7 +7,7 @@ use super::{manage, tabs};
 use crate::codex::Summary;
 use crate::conversation::{Body, Conversation, ConversationId, Level, Phase, State};
 use crate::jobs::threads::SurveyThreads;
-use crate::text::{self, Ink, Row};
+use crate::text::{self, Colours, Document, Ink, Markdown, Plain, Row};
 use crate::ui::App;
 use crate::ui::layer::Outcome;
 use crate::ui::widgets::{Dialog, Item, Picker, short_path};
@@ -114,9 +114,14 @@ fn preview(listed: &Listed, app: &mut App, width: usize) -> Vec<Row> {
     let Some((cwd, model, state, detail)) = found else { return Vec::new() };
     let place = [Some(short_path(cwd, None, &app.setup.folders.home)), model].into_iter().flatten();
     let place = Row::of(place.collect::<Vec<_>>().join(" · "), Ink::Muted).truncated(width);
-    let detail = if matches!(state, State::NeedsYou(_)) { text::spell_out(&detail).into_owned() } else { detail };
-    let lines = detail.lines().filter(|line| !line.trim().is_empty());
-    [place].into_iter().chain(lines.flat_map(|line| Row::of(line, Ink::Text).wrapped(width))).collect()
+    // A request is shown as it is, with nothing hidden. Anything else is most likely an answer.
+    let document: &dyn Document = match state {
+        State::NeedsYou(_) => &Plain::new(&detail, Ink::Text).spelled_out(),
+        _ => &Markdown::new(detail),
+    };
+    // It is made afresh for each frame, so colours would never catch up with it.
+    let rows = (0..document.pieces()).flat_map(|piece| document.rows(piece, width, &mut Colours::default()));
+    [place].into_iter().chain(rows.filter(|row| row.width() > 0).take(PREVIEW_ROWS)).collect()
 }
 
 /// What the tab asks, or else the newest thing that was said or run in it.

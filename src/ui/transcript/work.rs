@@ -50,7 +50,9 @@ pub fn command<'a>(parts: &mut Vec<Part<'a>>, entry: &Entry, command: &'a Comman
         status => lines_for(status),
     };
     parts.push(rationale(entry));
-    output(parts, &command.output, (!is_open).then_some(folded_lines));
+    let ending = command.ending.as_ref().filter(|_| !is_open);
+    let (shown, earlier) = ending.map_or((&command.output, 0), |(ending, earlier)| (ending, *earlier));
+    output(parts, shown, earlier, (!is_open).then_some(folded_lines));
 }
 
 pub fn tool<'a>(parts: &mut Vec<Part<'a>>, entry: &Entry, tool: &'a Tool, is_open: bool) {
@@ -59,7 +61,7 @@ pub fn tool<'a>(parts: &mut Vec<Part<'a>>, entry: &Entry, tool: &'a Tool, is_ope
     let heading = Row::of(&tool.title, Ink::Text).with(format!(" {detail}{cut}").trim_end(), Ink::Muted);
     let heading = Part::label(Label::new(heading)).lead(mark(entry.status)).tail(outcome(entry, None, tool.duration));
     parts.extend([heading.most_rows_a_piece(if is_open { usize::MAX } else { ROWS_A_FOLDED_LINE }), rationale(entry)]);
-    output(parts, &tool.output, (!is_open).then_some(lines_for(entry.status)));
+    output(parts, &tool.output, 0, (!is_open).then_some(lines_for(entry.status)));
 }
 
 pub fn patch<'a>(parts: &mut Vec<Part<'a>>, entry: &Entry, edits: &'a [FileEdit], is_open: bool, entries: &Entries) {
@@ -143,13 +145,14 @@ fn lines_for(status: Status) -> usize {
     }
 }
 
-fn output<'a>(parts: &mut Vec<Part<'a>>, output: &'a Output, folded_lines: Option<usize>) {
+fn output<'a>(parts: &mut Vec<Part<'a>>, output: &'a Output, earlier: usize, folded_lines: Option<usize>) {
     let gutter = || Row::of("    │ ", Ink::Border);
     let pieces = output.pieces();
     // Saying that one line is left out would take as much room as the line.
     let shown =
         folded_lines.map_or(pieces, |lines| if pieces == lines + 1 && lines > 0 { pieces } else { lines.min(pieces) });
-    let hidden = if shown == 0 || shown == pieces { 0 } else { output.lines().saturating_sub(shown) };
+    let hidden =
+        if shown == 0 || shown == pieces && earlier == 0 { 0 } else { earlier + output.lines().saturating_sub(shown) };
     let limit = folded_lines.map_or(usize::MAX, |_| ROWS_A_FOLDED_LINE);
     parts.push(more(hidden, "earlier line").gutter(gutter()));
     parts.push(
