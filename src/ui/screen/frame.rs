@@ -1,7 +1,7 @@
 //! The header and the footer.
 
 use crate::config::FooterItem;
-use crate::conversation::{Access, Conversation, Policy};
+use crate::conversation::{Access, Conversation, Phase, Policy};
 use crate::protocol::ThreadSettings;
 use crate::text::{self, Ink, Row};
 use crate::ui::transcript::dotted;
@@ -47,7 +47,8 @@ pub fn footer(app: &App, width: usize) -> Row {
             model(conversation, conversation.settings()?),
         )),
         FooterItem::Policy => Some(changing(policy(&conversation.access_now()?), policy(&conversation.access()?))),
-        FooterItem::Context => conversation.settings().map(|_| {
+        // Until the thread is open, Codex has not said how full it is.
+        FooterItem::Context => conversation.settings().filter(|_| *conversation.phase() != Phase::Opening).map(|_| {
             let left = status::context_left(conversation);
             Row::of(format!("context {left}% left"), if left < LOW_CONTEXT_PERCENT { Ink::Warning } else { Ink::Muted })
         }),

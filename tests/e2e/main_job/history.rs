@@ -58,11 +58,8 @@ fn the_newest_turns_come_first_and_the_rest_on_demand() {
     drop(server);
     let terminal = scene.open(&["resume", &thread]);
     terminal.expect("Answer to turn 32");
-    let mut screen = terminal.screen();
-    while !screen.contains("turn 20") {
-        screen =
-            terminal.press(Key::PAGE_UP).expect_that(|next| next.text() != screen.text() || next.contains("turn 28"));
-    }
+    let is_further_back = |screen: Screen| screen.contains("Answer to turn 1") || screen.contains("Answer to turn 0");
+    eventually("paging up has loaded earlier turns", || is_further_back(terminal.press(Key::PAGE_UP).screen()));
     terminal.press(Key::CTRL_HOME).expect("Answer to turn 01");
 }
 
