@@ -230,7 +230,7 @@ impl Conversation {
                 self.opening.joined = thread.status != ThreadStatus::NotLoaded && !self.is_forking();
                 self.opening.is_stale &= self.opening.joined;
                 self.thread = Some(thread);
-                match self.opening.joined || self.is_forking() {
+                match self.is_forking() {
                     true => self.read_config(),
                     false => self.call(ReadGoal { thread_id: self.id() }, OpeningStep::ReadGoal),
                 }
@@ -238,6 +238,11 @@ impl Conversation {
             // An active goal would start a turn as the thread loads: before its policy is restored, with no checkpoint.
             OpeningStep::ReadGoal => {
                 match reply.decode() {
+                    // Codex tells of it only after the resume, and the thread would look idle between two turns.
+                    Ok(GoalResponse { goal }) if self.opening.joined => {
+                        self.goal = goal;
+                        self.read_config();
+                    }
                     Ok(GoalResponse { goal: Some(goal) }) if goal.is_active() => {
                         self.call(SetGoal::switch(self.id(), GoalSwitch::Paused), OpeningStep::PauseGoal);
                     }
