@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::entry::agent_name;
-use super::{Checkpoint, Conversation, Effect, Step};
+use super::{Checkpoint, Conversation, Effect, Phase, Step};
 use crate::protocol::{
-    FileChange, InterruptTurn, Item, ItemKind, ItemStatus, ItemsView, ListLoadedThreads, Notification, Page, Reply,
-    ResumeThread, ThreadOpened, ThreadSetup, TurnStatus, TurnsWanted,
+    Call, FileChange, InterruptTurn, Item, ItemKind, ItemStatus, ItemsView, ListLoadedThreads, Notification, Page,
+    Reply, ResumeThread, ThreadOpened, ThreadSetup, TurnStatus, TurnsWanted,
 };
 
 pub struct Agent {
@@ -108,18 +108,21 @@ impl Conversation {
         }
     }
 
-    /// Codex replays a sub-agent's open requests only to a client that resumes that sub-agent.
-    pub(super) fn join_agents(&mut self) {
-        if self.opening.joined {
-            self.rejoin_agents();
+    /// Listens again to the sub-agents that are live, after another conversation on this connection has left one.
+    pub fn rejoin_agents(&mut self) {
+        if self.phase == Phase::Ready && !self.agents.is_empty() {
+            self.join_agents();
         }
     }
 
-    /// Listens again to the sub-agents that are live, after another conversation on this connection has left one.
-    pub fn rejoin_agents(&mut self) {
-        if !self.agents.is_empty() {
-            self.call(ListLoadedThreads {}, AgentStep::ListLoaded);
-        }
+    /// Codex replays a sub-agent's open requests only to a client that resumes that sub-agent.
+    pub(super) fn join_agents(&mut self) {
+        self.ask_about_agents(ListLoadedThreads {}, AgentStep::ListLoaded);
+    }
+
+    fn ask_about_agents(&mut self, call: impl Into<Call>, step: AgentStep) {
+        self.opening.calls_about_agents += 1;
+        self.call(call, step);
     }
 
     pub(super) fn agents_replied(&mut self, step: AgentStep, reply: Reply) {
@@ -130,22 +133,25 @@ impl Conversation {
                 for thread_id in loaded {
                     let initial_turns_page = Some(TurnsWanted { limit: 1, items_view: ItemsView::Full });
                     let setup = ThreadSetup::default();
-                    self.call(
-                        ResumeThread { thread_id, setup, exclude_turns: true, initial_turns_page },
-                        AgentStep::Join,
-                    );
+                    let resume = ResumeThread { thread_id, setup, exclude_turns: true, initial_turns_page };
+                    self.ask_about_agents(resume, AgentStep::Join);
                 }
             }
-            AgentStep::Join => {
-                let Ok(opened) = reply.decode::<ThreadOpened>() else { return };
-                let Some(agent) = self.agents.iter_mut().find(|agent| agent.thread == opened.thread.id) else { return };
-                agent.working = opened.thread.status.is_active();
-                let turns = opened.initial_turns_page.into_iter().flat_map(|page| page.data);
-                for turn in turns.filter(|turn| turn.status == TurnStatus::InProgress) {
-                    agent.turn = Some(turn.id);
-                    turn.items.into_iter().for_each(|item| agent.saw(item));
-                }
-            }
+            AgentStep::Join => reply.decode().into_iter().for_each(|opened| self.agent_joined(opened)),
+        }
+        self.opening.calls_about_agents -= 1;
+        if self.opening.calls_about_agents == 0 && self.phase == Phase::Opening {
+            self.become_ready();
+        }
+    }
+
+    fn agent_joined(&mut self, opened: ThreadOpened) {
+        let Some(agent) = self.agents.iter_mut().find(|agent| agent.thread == opened.thread.id) else { return };
+        agent.working = opened.thread.status.is_active();
+        let turns = opened.initial_turns_page.into_iter().flat_map(|page| page.data);
+        for turn in turns.filter(|turn| turn.status == TurnStatus::InProgress) {
+            agent.turn = Some(turn.id);
+            turn.items.into_iter().for_each(|item| agent.saw(item));
         }
     }
 }

@@ -127,6 +127,7 @@ impl Conversation {
     pub fn update(&mut self, event: Event, now: Instant) {
         self.now = now;
         match event {
+            _ if self.will_be_told_again(&event) => {}
             Event::Notified(notification) if notification.is_delta() => return self.notified(notification),
             Event::Notified(notification) => self.notified(notification),
             Event::Requested(id, request) => self.requested(id, request),
@@ -271,7 +272,9 @@ impl Conversation {
 
     fn call(&mut self, call: impl Into<Call>, step: impl Into<Step>) {
         let step = match step.into() {
-            step @ (Step::Opening(_) | Step::Settings(_)) => Step::InAttempt(self.opening.attempt, Box::new(step)),
+            step @ (Step::Opening(_) | Step::Settings(_) | Step::Agents(_)) => {
+                Step::InAttempt(self.opening.attempt, Box::new(step))
+            }
             step => step,
         };
         self.effect(Effect::Call(call.into(), step));

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
-use super::history::{FIRST_PAGE, Place};
-use super::{Access, Conversation, DiskTask, Effect, HistoryPage, Level, Policy, Signal, Step};
+use super::history::{FIRST_PAGE, Place, may_have_missed_an_end};
+use super::{Access, Conversation, DiskTask, Effect, Event, HistoryPage, Level, Policy, Signal, Step};
 use crate::protocol::extras::{GoalResponse, GoalSwitch, ReadGoal, SetGoal};
 use crate::protocol::{
     CallError, ConfigEdit, ConfigResponse, Done, ForkThread, ItemsView, Merge, ReadConfig, ReadRequirements,
@@ -19,6 +19,8 @@ const MOST_RESTARTS: usize = 3;
 const CRASH_WINDOW: Duration = Duration::from_secs(10);
 /// The server of a run that has just ended holds its thread for a moment longer.
 const MOST_REFUSALS: u32 = 8;
+/// A turn that was cut by a crash looks doubtful for good.
+const MOST_DOUBTS: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -115,6 +117,11 @@ pub enum OpeningStep {
 pub(super) struct Opening {
     pub attempt: u32,
     refusals: u32,
+    /// How often a resume has given a doubtful history.
+    doubts: u32,
+    /// The thread is being resumed once more, and the reply will hold all that Codex says of it until then.
+    is_looking_again: bool,
+    pub calls_about_agents: usize,
     /// Codex's configuration with this thread's overrides on top.
     pub config: Value,
     /// The thread was live on its server before this conversation came to it.
@@ -190,12 +197,24 @@ impl Conversation {
         }
     }
 
+    /// Whether an event is about the thread, and will be told again by a resume that is under way.
+    pub(super) fn will_be_told_again(&self, event: &Event) -> bool {
+        let thread = match event {
+            Event::Notified(notification) => notification.thread_id(),
+            Event::Requested(_, request) => Some(request.origin().thread_id.as_str()),
+            _ => None,
+        };
+        self.opening.is_looking_again && thread.is_some() && thread == self.thread_id()
+    }
+
     pub(super) fn is_forking(&self) -> bool {
         matches!(self.options.target, Target::Fork { .. }) && !(self.settings.is_some() && self.is_saved())
     }
 
     fn begin_attempt(&mut self) {
-        (self.opening.attempt, self.opening.refusals) = (self.opening.attempt + 1, 0);
+        let opening = &mut self.opening;
+        opening.attempt += 1;
+        (opening.refusals, opening.doubts, opening.is_looking_again, opening.calls_about_agents) = (0, 0, false, 0);
         self.picks.forget_calls();
         self.enter(Phase::Opening);
     }
@@ -265,7 +284,10 @@ impl Conversation {
                 self.disk(DiskTask::Locate(self.cwd().to_owned()));
             }),
             OpeningStep::WriteTrust => reply.decode().map(|Done {}| self.read_config()),
-            OpeningStep::Open => reply.decode().map(|opened| self.opened(opened)),
+            OpeningStep::Open => {
+                self.opening.is_looking_again = false;
+                reply.decode().map(|opened| self.opened(opened))
+            }
             OpeningStep::Unarchive => reply.decode().map(|Done {}| self.open()),
         };
         if let Err(error) = outcome {
@@ -339,6 +361,11 @@ impl Conversation {
 
     fn opened(&mut self, opened: ThreadOpened) {
         let ThreadOpened { thread, settings, initial_turns_page } = opened;
+        let is_doubtful = self.opening.joined && initial_turns_page.as_ref().is_some_and(may_have_missed_an_end);
+        if is_doubtful && self.opening.doubts < MOST_DOUBTS {
+            (self.opening.doubts, self.opening.is_looking_again) = (self.opening.doubts + 1, true);
+            return self.open();
+        }
         let (source, is_fork) = (self.source(), self.is_forking());
         let is_active = thread.status.is_active();
         self.effect(Effect::Follow(thread.id.clone()));
@@ -358,7 +385,11 @@ impl Conversation {
         self.disk(DiskTask::Pick { thread: source.unwrap_or_else(|| self.id()), edit: super::PickEdit::Read });
     }
 
-    /// The last step of opening, once the thread has the settings that it should have.
+    /// A live thread would look idle if it were ready before it is known which of its sub-agents work.
+    pub(super) fn settings_are_in_place(&mut self) {
+        if self.opening.joined && !self.agents.is_empty() { self.join_agents() } else { self.become_ready() }
+    }
+
     pub(super) fn become_ready(&mut self) {
         self.picks.before_restart = None;
         self.enter(Phase::Ready);
@@ -368,7 +399,6 @@ impl Conversation {
         self.limit_wait_for_account();
         self.pump();
         self.resume_queue();
-        self.join_agents();
         if self.options.lists_catalog {
             self.load_catalog();
         }

@@ -246,7 +246,7 @@ impl Conversation {
         if !access.is_empty() {
             self.store_pick(access);
         }
-        self.become_ready();
+        self.settings_are_in_place();
     }
 
     /// What the thread should be allowed, from the flags, the stored pick and this machine's limits.
@@ -323,7 +323,7 @@ impl Conversation {
                         access.into_iter().for_each(|access| self.store_pick(access));
                         announcement.iter().for_each(|announcement| self.notice(Level::Info, announcement));
                         if is_opening {
-                            self.become_ready();
+                            self.settings_are_in_place();
                         }
                     }
                     (Err(error), true) => self.close(&format!("Codex refused this thread's settings: {error}")),

@@ -18,6 +18,8 @@ pub(crate) struct Simulation {
     wire: VecDeque<Event>,
     queue: Queue,
     is_loaded: bool,
+    /// What the next resumes give as the newest turn, in place of the truth.
+    stale_turns: Vec<Value>,
     turn: Option<String>,
     ended: Vec<Value>,
     items: Vec<Value>,
@@ -63,6 +65,7 @@ impl Simulation {
             wire: VecDeque::new(),
             queue: Queue::default(),
             is_loaded: false,
+            stale_turns: Vec::new(),
             turn: None,
             ended: Vec::new(),
             items: Vec::new(),
@@ -109,7 +112,10 @@ impl Simulation {
     }
 
     fn reply(&mut self, method: &str, params: &Value) -> Result<Value, &'static str> {
-        let thread = json!({ "id": THREAD, "preview": "", "cwd": "/project", "modelProvider": "p", "updatedAt": 0, "status": { "type": "notLoaded" } });
+        let status = if self.is_loaded { "idle" } else { "notLoaded" };
+        let stale = self.stale_turns.pop_if(|_| method == "thread/resume");
+        let newest: Vec<_> = stale.iter().chain(self.ended.iter().rev().skip(stale.iter().len())).take(5).collect();
+        let thread = json!({ "id": THREAD, "preview": "", "cwd": "/project", "modelProvider": "p", "updatedAt": 0, "status": { "type": status } });
         self.is_loaded |= matches!(method, "thread/start" | "thread/resume");
         Ok(match method {
             "config/read" => json!({ "config": { "projects": { "/project": { "trust_level": "trusted" } } } }),
@@ -118,7 +124,7 @@ impl Simulation {
             "thread/start" | "thread/resume" | "thread/fork" => json!({
                 "thread": thread, "cwd": "/project", "model": "m", "modelProvider": "p", "approvalPolicy": "on-request",
                 "approvalsReviewer": "user", "sandbox": { "type": "workspaceWrite" },
-                "initialTurnsPage": (method == "thread/resume").then(|| json!({ "data": self.ended.iter().rev().take(5).collect::<Vec<_>>() })),
+                "initialTurnsPage": (method == "thread/resume").then(|| json!({ "data": newest })),
             }),
             "turn/steer" if self.turn.as_deref() != params["expectedTurnId"].as_str() => {
                 return Err("no active turn to steer");
@@ -252,6 +258,22 @@ impl Simulation {
             self.deliver(conversation, next);
         }
     }
+}
+
+#[test]
+fn a_turn_that_ends_while_its_thread_is_being_joined_is_not_taken_for_a_stopped_one() {
+    let state_after = |stale_resumes| {
+        let mut codex = Simulation::new();
+        codex.is_loaded = true;
+        codex.ended.push(json!({ "id": "turn", "items": [], "status": "completed", "durationMs": 1 }));
+        codex.stale_turns = vec![json!({ "id": "turn", "items": [], "status": "interrupted" }); stale_resumes];
+        let options = Options::new(Target::Resume(THREAD.into()), "/project".into());
+        let mut conversation = Conversation::new(options, codex.now);
+        codex.run_out(&mut conversation);
+        conversation.state()
+    };
+    assert_eq!(state_after(1), State::Done);
+    assert_eq!(state_after(100), State::Stopped, "a turn that a crash has cut looks the same for good");
 }
 
 #[derive(Clone, Debug)]
