@@ -1,13 +1,20 @@
 //! One picture of the terminal.
 
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use vt100::Color;
 
-#[derive(Clone, PartialEq)]
+use super::emulator::Emulator;
+use super::terminal::lock;
+
+#[derive(Clone)]
 pub struct Screen {
     pub(super) cells: Vec<Vec<Cell>>,
+    /// The patterns that were masked in it.
+    pub(super) masks: Vec<String>,
     cursor: Option<Position>,
+    source: Arc<Mutex<Emulator>>,
 }
 
 /// The second half of a wide character has no text, and a blank has a space.
@@ -36,12 +43,20 @@ pub struct Style {
 }
 
 impl Screen {
-    pub(super) fn of(screen: &vt100::Screen) -> Self {
+    pub(super) fn of(source: &Arc<Mutex<Emulator>>) -> Self {
+        let emulator = lock(source);
+        let screen = emulator.shown();
         let (rows, columns) = screen.size();
         let row = |row| (0..columns.get()).map(|column| Cell::at(screen, row, column)).collect();
         let cursor = screen.cursor_position();
         let cursor = Position { row: cursor.0.into(), column: cursor.1.into() };
-        Self { cells: (0..rows.get()).map(row).collect(), cursor: (!screen.hide_cursor()).then_some(cursor) }
+        let (cells, cursor) = ((0..rows.get()).map(row).collect(), (!screen.hide_cursor()).then_some(cursor));
+        Self { cells, masks: Vec::new(), cursor, source: source.clone() }
+    }
+
+    /// The same terminal as it is now, with the same masks.
+    pub(super) fn again(&self) -> Self {
+        self.masks.iter().fold(Self::of(&self.source), |screen, pattern| screen.mask(pattern))
     }
 
     /// Each row, without the blanks at its end.
@@ -136,6 +151,12 @@ impl Cell {
             inverse: cell.inverse(),
         };
         Self { text: text.into(), style }
+    }
+}
+
+impl PartialEq for Screen {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.cells, self.cursor) == (&other.cells, other.cursor)
     }
 }
 

@@ -2,27 +2,52 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::time::Duration;
 
 use regex::Regex;
 use vt100::Color;
 
 use super::scene_builder::{SCRATCH_PREFIX, SCRATCH_RANDOM_LENGTH};
 use super::screen::{Cell, column_at, text_of};
-use super::{Screen, Style};
+use super::{Screen, Style, poll};
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
+/// Short, since each snapshot that is being rewritten waits this long.
+const SETTLING: Duration = Duration::from_secs(5);
 const DURATION: &str = r"\b(?:\d+m ?\d+s|\d+(?:\.\d+)?m?s)\b";
 const STABLE_DURATION: &str = "#s";
 /// Room for a border or a scrollbar and its padding, beside text that is set against the right edge.
 const RIGHT_MARGIN: usize = 3;
 
 impl Screen {
-    /// Compares the text with `snapshots/NAME.snap`.
+    /// Waits until the text is that of `snapshots/NAME.snap`.
     pub fn snapshot(&self, name: &str) {
-        assert_snapshot(name, &self.stable().text());
+        self.expect_snapshot(name, |screen| screen.stable().text());
     }
 
-    /// Compares the text and, below it, each run of styled cells.
+    /// The same for the text and, below it, each run of styled cells.
     pub fn styled_snapshot(&self, name: &str) {
+        self.expect_snapshot(name, Self::with_styles);
+    }
+
+    /// The parts of a screen arrive in any order, so one that differs may only be unfinished.
+    fn expect_snapshot(&self, name: &str, describe: impl Fn(&Self) -> String) {
+        let stored = std::fs::read_to_string(format!("{FOLDER}/{name}.snap")).unwrap_or_default();
+        let stored = stored.split_once("\n---\n").map(|(_, snapshot)| snapshot.trim_end());
+        let mut seen = describe(self);
+        poll(SETTLING, || {
+            let is_final = stored.is_none_or(|stored| stored == seen.trim_end());
+            if !is_final {
+                seen = describe(&self.again());
+            }
+            is_final.then_some(())
+        });
+        insta::with_settings!({snapshot_path => FOLDER, prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(name, seen);
+        });
+    }
+
+    fn with_styles(&self) -> String {
         let screen = self.stable();
         let mut snapshot = screen.text() + "\n\n";
         for (row, cells) in screen.cells.iter().enumerate() {
@@ -34,12 +59,13 @@ impl Screen {
                 column += run.len();
             }
         }
-        assert_snapshot(name, &snapshot);
+        snapshot
     }
 
     /// Turns each cell of every match into `#`. If the pattern has a group, only that is masked.
     #[must_use]
     pub fn mask(mut self, pattern: &str) -> Self {
+        self.masks.push(pattern.to_owned());
         let pattern = Regex::new(pattern).unwrap();
         for row in &mut self.cells {
             for columns in matches(&pattern, row) {
@@ -98,11 +124,4 @@ fn describe(style: Style) -> String {
     let flags = [(bold, "bold"), (dim, "dim"), (italic, "italic"), (underline, "underline"), (inverse, "inverse")];
     let flags = flags.map(|(set, name)| set.then(|| name.to_owned()));
     [colour("", foreground), colour("on ", background)].into_iter().chain(flags).flatten().collect::<Vec<_>>().join(" ")
-}
-
-fn assert_snapshot(name: &str, snapshot: &str) {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
-    insta::with_settings!({snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true}, {
-        insta::assert_snapshot!(name, snapshot);
-    });
 }

@@ -146,7 +146,7 @@ impl Terminal {
     }
 
     pub fn screen(&self) -> Screen {
-        Screen::of(lock(&self.emulator).shown())
+        Screen::of(&self.emulator)
     }
 
     pub fn text(&self) -> String {
@@ -302,6 +302,6 @@ fn size(columns: u16, rows: u16) -> PtySize {
     PtySize { rows, cols: columns, ..PtySize::default() }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
