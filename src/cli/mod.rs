@@ -18,6 +18,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::codex::{Flags, keeper};
+use crate::terminal::memory;
 use crate::text;
 use context::{Connection, Context, Usage};
 
@@ -66,7 +67,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = extras::parse();
-    give_back_large_allocations();
+    memory::always_give_back_large_allocations();
     run_to_end(cli).unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
             tell(&format!("quire: {error:#}"));
@@ -74,18 +75,6 @@ pub fn main() -> ExitCode {
         ExitCode::from(if error.is::<Usage>() { Usage::EXIT_CODE } else { 1 })
     })
 }
-
-/// After one large message, glibc would raise this limit by itself, and then keep the memory of all later ones.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code, reason = "the allocator has no other interface")]
-fn give_back_large_allocations() {
-    const LARGE_BYTES: libc::c_int = 128 << 10;
-    // SAFETY: it takes two numbers, and no other thread exists yet.
-    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BYTES) };
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn give_back_large_allocations() {}
 
 fn run_to_end(cli: Cli) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

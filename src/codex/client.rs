@@ -28,7 +28,7 @@ const UNWANTED: [&str; 7] = [
 ];
 
 /// A message of this size is parsed on another thread, so that no key waits for it.
-const LARGE_BYTES: usize = 2 << 20;
+const LARGE_BYTES: usize = 256 << 10;
 
 /// A handle on the connection, which closes when the last handle is dropped. Calls made before it is up wait.
 #[derive(Clone)]

@@ -15,6 +15,9 @@ use crate::ui::Event;
 const REMOTE_PATIENCE: Duration = Duration::from_millis(100);
 /// Otherwise it has already come: crossterm reads two escape bytes as Esc, and the rest of the second's sequence as text.
 const LOCAL_PATIENCE: Duration = Duration::from_millis(5);
+/// Given no time at all, crossterm does not look at what it has parsed.
+const GLANCE: Duration = Duration::from_micros(20);
+const LONGEST_BURST: usize = 256;
 const LONGEST_SEQUENCE: usize = 64;
 /// The letters of other layouts, and those that their keys have on the Latin one: Russian, Ukrainian and Belarusian,
 /// then Greek, Hebrew and Korean.
@@ -58,12 +61,17 @@ impl Keys {
                 None => self.mender.release_escape(),
                 Some(Some(Ok(event))) => {
                     self.escape_until = Instant::now() + self.patience;
-                    self.mender.take(event);
+                    std::iter::once(event).chain(already_read()).for_each(|event| self.mender.take(event));
                 }
                 Some(_) => return Event::Terminated,
             }
         }
     }
+}
+
+/// The stream gives each event only after a trip through its thread, so a burst of keys would cost a frame each.
+fn already_read() -> impl Iterator<Item = event::Event> {
+    std::iter::from_fn(|| event::poll(GLANCE).ok()?.then(event::read)?.ok()).take(LONGEST_BURST)
 }
 
 #[derive(Default)]

@@ -2,8 +2,10 @@
 
 mod clipboard;
 mod effects;
+mod grid;
 mod highlight;
 mod keys;
+pub mod memory;
 mod modes;
 mod programs;
 mod screen;
@@ -143,6 +145,7 @@ impl Session {
 
     fn draw(&mut self) {
         (self.urgency, self.drawn_at) = (Urgency::Unseen, Instant::now());
+        self.highlighter.expect_more(self.app.has_work());
         match self.screen.draw(&mut self.app, self.drawn_at) {
             Ok(()) => self.perform_effects(),
             Err(_) => self.handle(Event::Terminated),

@@ -7,16 +7,18 @@ use crossterm::clipboard::CopyToClipboard;
 use crossterm::cursor::{Hide, MoveTo, Show};
 use crossterm::queue;
 use crossterm::terminal::{self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, SetTitle};
-use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+use super::grid::Grid;
 use super::modes;
 use crate::text;
-use crate::ui::App;
+use crate::ui::{App, Drawn, ShownRows};
 
 pub struct Screen {
-    shown: Buffer,
+    shown: Grid,
+    rows: Option<ShownRows>,
+    /// Blank between two frames.
     next: Buffer,
     /// What is on the terminal is not known, and it must be cleared.
     is_stale: bool,
@@ -28,10 +30,10 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(has_mouse: bool) -> io::Result<Self> {
-        let empty = || Buffer::empty(Rect::ZERO);
         let mut screen = Self {
-            shown: empty(),
-            next: empty(),
+            shown: Grid::default(),
+            rows: None,
+            next: Buffer::default(),
             is_stale: true,
             cursor: None,
             title: String::new(),
@@ -61,24 +63,23 @@ impl Screen {
 
     pub fn forget_contents(&mut self) {
         self.is_stale = true;
-        self.shown = Buffer::empty(self.next.area);
+        (self.shown, self.rows) = (Grid::blank(self.next.area), None);
     }
 
     pub fn draw(&mut self, app: &mut App, now: Instant) -> io::Result<()> {
-        self.next.reset();
-        let cursor = app.draw(&mut self.next, now);
-        text::pin_emoji(&mut self.next);
+        let Drawn { cursor, rows } = app.draw(&mut self.next, self.rows.take(), now);
+        self.rows = rows;
         let (output, title) = (&mut self.output, app.title());
-        let mut changes = self.shown.diff_iter(&self.next).peekable();
-        if changes.peek().is_none() && !self.is_stale && cursor == self.cursor && title == self.title {
-            return Ok(());
-        }
         output.clear();
         queue!(output, BeginSynchronizedUpdate, Hide)?;
+        let opening = output.len();
         if std::mem::take(&mut self.is_stale) {
             queue!(output, Clear(ClearType::All))?;
         }
-        CrosstermBackend::new(&mut *output).draw(changes)?;
+        self.shown.change_to(&mut self.next, self.rows.as_ref(), output)?;
+        if output.len() == opening && cursor == self.cursor && title == self.title {
+            return Ok(());
+        }
         if title != self.title {
             queue!(output, SetTitle(text::clean(&title)))?;
         }
@@ -87,7 +88,6 @@ impl Screen {
         }
         queue!(output, EndSynchronizedUpdate)?;
         (self.cursor, self.title) = (cursor, title);
-        std::mem::swap(&mut self.shown, &mut self.next);
         modes::write(&self.output)
     }
 

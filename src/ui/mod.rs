@@ -33,4 +33,6 @@ pub use app::{App, Setup};
 pub use commands::command_names;
 pub use event::{Effect, Event, Program};
 pub use lifecycle::Start;
+pub use screen::Drawn;
 pub use update::Urgency;
+pub use widgets::ShownRows;

@@ -86,7 +86,7 @@ impl Bench {
 
     fn draw(&mut self) -> Buffer {
         let mut buffer = Buffer::empty(self.size);
-        self.app.draw(&mut buffer, self.now);
+        self.app.draw(&mut buffer, None, self.now);
         buffer
     }
 }

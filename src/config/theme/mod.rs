@@ -62,6 +62,11 @@ impl Theme {
         &self.name
     }
 
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.styles, &other.styles)
+    }
+
     /// [`Paper::None`] sets no background, so whatever was painted beneath shows through.
     pub fn style(&self, style: impl Into<text::Style>) -> Style {
         let text::Style { ink, paper, bold, italic, underline, strike } = style.into();

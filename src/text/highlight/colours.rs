@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Block, HighlightJob, Highlighted, Highlighter, Job, MAX_LINE_BYTES, SectionId, Ticket, Token, unique_id};
+use super::{Block, HighlightJob, Highlighted, Job, MAX_LINE_BYTES, SectionId, Ticket, Token, unique_id};
 use crate::text::{Ink, Row};
 
 /// The parser starts afresh after this many lines, which bounds the wait after a jump into a huge block.
@@ -65,7 +65,8 @@ impl Colours {
     }
 
     /// Does all the work that has been asked for, on this thread.
-    pub fn settle(&mut self, highlighter: &mut Highlighter) {
+    #[cfg(test)]
+    pub fn settle(&mut self, highlighter: &mut super::Highlighter) {
         for job in self.take_jobs() {
             highlighter.add(job);
         }

@@ -1,7 +1,6 @@
 //! The worker's side of highlighting: grammars, and a parser for each section.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
 
@@ -12,11 +11,10 @@ use crate::text::Ink;
 /// About two milliseconds of parsing, after which a newer job can go first.
 const SLICE_BYTES: usize = 2048;
 
-static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-
 /// Turns jobs into colours. It cannot move between threads, so make it on the one that will use it.
 #[derive(Default)]
 pub struct Highlighter {
+    grammars: Option<SyntaxSet>,
     /// A section in an unknown language, or on which its grammar failed, has no parser.
     parsers: HashMap<Ticket, Option<Parser>>,
     /// The newest is last.
@@ -56,16 +54,23 @@ impl Highlighter {
         }
     }
 
+    /// They are loaded again when needed. A parser knows its place in them by number, so it goes on where it was.
+    pub fn unload_grammars(&mut self) {
+        self.grammars = None;
+    }
+
     /// Does one short slice of the newest job. Gives nothing when there is no work.
     pub fn work(&mut self) -> Option<Highlighted> {
         let job = self.waiting.last_mut()?;
+        let grammars = &*self.grammars.get_or_insert_with(two_face::syntax::extra_newlines);
         let parser = self.parsers.entry(job.ticket).or_insert_with(|| {
-            grammar(&job.language).map(|grammar| Parser { state: ParseState::new(grammar), scopes: ScopeStack::new() })
+            grammar(grammars, &job.language)
+                .map(|grammar| Parser { state: ParseState::new(grammar), scopes: ScopeStack::new() })
         });
         let mut highlighted = Highlighted { ticket: job.ticket, lines: Vec::new() };
         let slice_end = job.done + SLICE_BYTES;
         for line in job.lines[job.done..].split_inclusive('\n') {
-            let tokens = parser.as_mut().and_then(|parser| parser.tokens(line, &mut self.inks));
+            let tokens = parser.as_mut().and_then(|parser| parser.tokens(line, grammars, &mut self.inks));
             if tokens.is_none() {
                 *parser = None;
             }
@@ -81,9 +86,9 @@ impl Highlighter {
 }
 
 impl Parser {
-    fn tokens(&mut self, line: &str, inks: &mut Inks) -> Option<Box<[Token]>> {
+    fn tokens(&mut self, line: &str, grammars: &SyntaxSet, inks: &mut Inks) -> Option<Box<[Token]>> {
         let mut tokens: Vec<Token> = Vec::new();
-        let changes = self.state.parse_line(line, &GRAMMARS).ok()?;
+        let changes = self.state.parse_line(line, grammars).ok()?;
         let mut start = 0;
         for (end, change) in changes.iter().map(|(at, change)| (*at, Some(change))).chain([(line.len(), None)]) {
             let end = u16::try_from(end).ok()?;
@@ -103,9 +108,9 @@ impl Parser {
     }
 }
 
-fn grammar(language: &str) -> Option<&'static SyntaxReference> {
+fn grammar<'a>(grammars: &'a SyntaxSet, language: &str) -> Option<&'a SyntaxReference> {
     let by_token = |token: &str| {
-        GRAMMARS.find_syntax_by_token(match token.to_ascii_lowercase().as_str() {
+        grammars.find_syntax_by_token(match token.to_ascii_lowercase().as_str() {
             "shell" | "console" | "shellscript" => "bash",
             "jsonc" | "json5" | "jsonl" => "json",
             "jsx" => "tsx",

@@ -18,6 +18,19 @@ fn scopes_become_roles_down_to_the_last_line() {
 }
 
 #[test]
+fn a_comment_stays_open_while_the_grammars_are_unloaded() {
+    let (mut markdown, mut colours, mut highlighter) = (Markdown::default(), Colours::default(), Highlighter::new());
+    for lines in ["```rust\n/* open\n", "still */ fn\n"] {
+        markdown.push(lines);
+        rows_with(&markdown, 80, &mut colours);
+        colours.settle(&mut highlighter);
+        highlighter.unload_grammars();
+    }
+    let rows = rows_with(&markdown, 80, &mut colours);
+    assert_eq!(["still", "fn"].map(|text| span(&rows, text).style.ink), [Ink::Comment, Ink::Keyword]);
+}
+
+#[test]
 fn each_complete_line_is_asked_for_once() {
     let (mut markdown, mut colours) = (Markdown::default(), Colours::default());
     let mut asked = |markdown: &Markdown| {

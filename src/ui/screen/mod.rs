@@ -9,17 +9,22 @@ use std::time::Instant;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::widgets::{Canvas, cells};
+use super::widgets::{Canvas, ShownRows, cells};
 use super::{App, Effect, approval, composer, transcript};
 use crate::config::Density;
 use crate::text::{Ink, Row};
 
+pub struct Drawn {
+    pub cursor: Option<Position>,
+    pub rows: Option<ShownRows>,
+}
+
 impl App {
-    /// Draws one frame into an empty buffer, and gives the place of the cursor.
-    pub fn draw(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position> {
+    /// Draws one frame into an empty buffer. It leaves out those of the `earlier` rows that are still in view.
+    pub fn draw(&mut self, buffer: &mut Buffer, earlier: Option<ShownRows>, now: Instant) -> Drawn {
         self.now = now;
         let (theme, cwd, area) = (self.setup.theme.clone(), self.tab().conversation.cwd().to_owned(), buffer.area);
-        let mut canvas = Canvas { buffer, theme: &theme, cwd: &cwd, cursor: None };
+        let mut canvas = Canvas { buffer, theme: &theme, cwd: &cwd, cursor: None, earlier, shown: None };
         match self.layers.iter().rposition(|layer| layer.is_full_screen()) {
             Some(base) => self.draw_full_screen(base, area, &mut canvas),
             None => self.draw_main(area, &mut canvas),
@@ -28,7 +33,7 @@ impl App {
         if !jobs.is_empty() {
             self.effect(Effect::Highlight(jobs));
         }
-        canvas.cursor.filter(|cursor| area.contains(*cursor))
+        Drawn { cursor: canvas.cursor.filter(|cursor| area.contains(*cursor)), rows: canvas.shown }
     }
 
     /// The last row is for what is said in passing, or else the keys. Any layer above is drawn as a card.

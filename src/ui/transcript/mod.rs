@@ -67,14 +67,29 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
             .rows(area, pager.lay_out(&entries.of(beginning), area, &mut app.colours).iter().map(|line| &line.row));
     }
     let was_following = view.pager.is_following();
-    let lines = view.pager.lay_out(&entries, area, &mut app.colours);
+    view.pager.lay_out(&entries, area, &mut app.colours);
+    if view.pattern.is_some() || view.selection.is_some() || view.focus.is_some() {
+        draw_with_marks(view, &entries, area, canvas);
+    } else {
+        canvas.whole_lines(area, view.pager.lines().iter().map(|line| &line.row));
+    }
+    if !view.pager.shows_start() {
+        pin_prompt(tab.conversation.transcript(), view.pager.lines(), area, canvas);
+    }
+    view.has_news &= !view.pager.is_following();
+    if view.pager.shows_start() && !view.pager.holds_start() {
+        tab.conversation.load_older();
+    }
+    // The hints were drawn before the layout had shown whether the end is in view.
+    if view.pager.is_following() != was_following {
+        app.after(Duration::ZERO, |_| {});
+    }
+}
+
+/// Works in the matches of a search, the selection and the marked item.
+fn draw_with_marks(view: &View, entries: &Entries, area: Rect, canvas: &mut Canvas) {
     let mut searched = (None, Vec::new());
-    for (y, line) in (0..).zip(lines.iter()) {
-        let is_focused = view.focus == Some(line.spot.entry) && line.spot.part > 0;
-        if view.pattern.is_none() && view.selection.is_none() && !is_focused {
-            canvas.row(area, y, &line.row);
-            continue;
-        }
+    for (y, line) in (0..).zip(view.pager.lines()) {
         let mut row = line.row.clone();
         if let Some(pattern) = &view.pattern {
             if searched.0.replace(line.spot) != Some(line.spot) {
@@ -88,20 +103,9 @@ pub fn draw(app: &mut App, area: Rect, canvas: &mut Canvas) {
         let selected = view.selection.as_ref().and_then(|selection| selection.within(line.spot));
         row.restyle(selected.map(|range| (range, ())), |style, ()| style.paper = Paper::Selected);
         canvas.row(area, y, &row);
-        if is_focused {
+        if view.focus == Some(line.spot.entry) && line.spot.part > 0 {
             canvas.row(Rect { x: area.x.saturating_sub(1), width: 1, ..area }, y, &Row::of("┃", Ink::Accent));
         }
-    }
-    if !view.pager.shows_start() {
-        pin_prompt(tab.conversation.transcript(), view.pager.lines(), area, canvas);
-    }
-    view.has_news &= !view.pager.is_following();
-    if view.pager.shows_start() && !view.pager.holds_start() {
-        tab.conversation.load_older();
-    }
-    // The hints were drawn before the layout had shown whether the end is in view.
-    if view.pager.is_following() != was_following {
-        app.after(Duration::ZERO, |_| {});
     }
 }
 

@@ -8,7 +8,7 @@ use ratatui::buffer::{Buffer, CellDiffOption};
 use ratatui::layout::{Position, Rect};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::cells;
+use super::{ShownRows, cells};
 use crate::config::Theme;
 use crate::text::{self, Ink, Paper, Row, Span};
 use crate::ui::editor::{Editor, Look};
@@ -23,6 +23,9 @@ pub struct Canvas<'a> {
     pub cwd: &'a Path,
     /// Where the terminal's own cursor goes.
     pub cursor: Option<Position>,
+    /// What [`Self::whole_lines`] showed in the frame before, and what it shows in this one.
+    pub earlier: Option<ShownRows>,
+    pub shown: Option<ShownRows>,
 }
 
 impl Canvas<'_> {

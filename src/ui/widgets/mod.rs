@@ -11,6 +11,7 @@ mod paths;
 mod picker;
 mod prompt;
 mod sheet;
+mod shown_rows;
 
 pub use canvas::Canvas;
 pub use dialog::{Dialog, choice_rows};
@@ -23,6 +24,7 @@ pub use paths::{ago, short_path};
 pub use picker::Picker;
 pub use prompt::Prompt;
 pub use sheet::Sheet;
+pub use shown_rows::ShownRows;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 

@@ -124,7 +124,7 @@ impl Pager {
         self.shows_end
     }
 
-    pub fn lay_out(&mut self, content: &dyn Content, area: Rect, colours: &mut Colours) -> &mut [Line] {
+    pub fn lay_out(&mut self, content: &dyn Content, area: Rect, colours: &mut Colours) -> &[Line] {
         let mut walker = Walker { content, width: area.width.into(), colours, entry: None };
         let (height, pending) = (usize::from(area.height), std::mem::take(&mut self.pending));
         self.area = area;
@@ -157,7 +157,7 @@ impl Pager {
             (_, Some(top)) => holding(top, area.width),
             (hold, None) => hold,
         };
-        &mut self.lines
+        &self.lines
     }
 
     /// How many rows the content has, counting no further than `most`.

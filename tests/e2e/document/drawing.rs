@@ -117,3 +117,24 @@ fn every_list_and_an_approval_survive_extreme_sizes() {
     }
     assert!(!scene.exists("made"));
 }
+
+#[test]
+fn what_was_scrolled_into_place_is_what_a_repaint_gives() {
+    let scene = Scene::new();
+    let part = |number| {
+        format!("## Part {number}\n\nSome **wide** 名前 ⚠\u{fe0f} https://example.com/{number}\n\n- a\n- a\n\n")
+    };
+    let text: String = (0..20).map(part).collect();
+    scene.model.on("go", [say(text + "The end.").paced(30, std::time::Duration::from_millis(5))]);
+    let terminal = scene.open(&["go"]);
+    let mut shown = terminal.expect_idle("The end.");
+    for key in ["\x1b[5~", "\x1b[1;5A", "\x1b[<64;9;9M", "\x1b[1;5B", "\x1b[<65;9;9M"] {
+        let (clearings, before) = (|| terminal.raw().windows(4).filter(|it| it == b"\x1b[2J").count(), shown.text());
+        terminal.send_bytes(key).expect_that(|it| it.text() != before && it.contains("Ctrl+End"));
+        let (scrolled, so_far) = (terminal.screen(), clearings());
+        terminal.press(Key::ctrl('l'));
+        eventually("it is repainted", || clearings() > so_far);
+        shown = terminal.expect_that(|repainted| *repainted == scrolled);
+    }
+    assert!(terminal.has_written("H\x1b[1L\x1b[r") && terminal.has_written("H\x1b[3M\x1b[r"));
+}
