@@ -8,6 +8,7 @@ use super::{Store, StoreError};
 
 /// No UTF-8 text holds the byte FF, so this range is exactly the keys that start with `?2`.
 const UNDER_PREFIX: &str = "kind = ?1 AND key >= ?2 AND key < ?2 || x'ff'";
+const ID_LENGTH: u32 = uuid::fmt::Hyphenated::LENGTH as u32;
 
 impl Store {
     /// Adds or replaces a record. A replaced one keeps its place in [`Store::list`].
@@ -21,6 +22,13 @@ impl Store {
 
     pub fn remove(&self, kind: &str, key: &str) -> Result<(), StoreError> {
         self.run(|connection| delete(connection, kind, key))
+    }
+
+    /// Removes the records of every kind whose key starts with one of these ids of threads and turns.
+    pub fn forget(&self, ids: &[String]) -> Result<(), StoreError> {
+        let remove = "DELETE FROM records WHERE substr(key, 1, ?1) IN (SELECT value FROM json_each(?2))";
+        let ids = serde_json::Value::from(ids).to_string();
+        self.run(|connection| Ok(connection.execute(remove, (ID_LENGTH, ids)).map(drop)?))
     }
 
     /// Gets and removes a record in one step, so that only one process ever gets it.

@@ -52,7 +52,7 @@ impl Subject {
     }
 
     /// Oldest first.
-    pub(super) async fn turns(&self) -> Result<Vec<Turn>> {
+    pub async fn turns(&self) -> Result<Vec<Turn>> {
         let Some(thread) = &self.thread else { return Ok(Vec::new()) };
         let (mut turns, mut cursor) = (Vec::new(), None);
         loop {

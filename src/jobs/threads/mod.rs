@@ -1,5 +1,6 @@
 //! The work behind tabs, the overview, worktrees and /rules.
 
+mod delete;
 mod rules;
 mod worktrees;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 
 use super::{Job, wait_for};
 use crate::codex::{Address, Machine, Summary, Survey, background, lookup};
+pub use delete::DeleteForGood;
 pub use rules::{ReadRules, RevokeRule, Rule};
 pub use worktrees::{BringBack, CheckWorktree, CreateWorktree, ReadWorktrees, RemoveWorktree, made_in_words};
 

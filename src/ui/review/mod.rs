@@ -61,7 +61,7 @@ pub fn signalled(app: &mut App, id: ConversationId, signal: &Signal) {
     }
 }
 
-fn with_subject(app: &mut App, id: ConversationId, then: impl FnOnce(&mut App, Subject) + 'static) {
+pub fn with_subject(app: &mut App, id: ConversationId, then: impl FnOnce(&mut App, Subject) + 'static) {
     let Some(conversation) = app.tab_by_id(id).map(|tab| &tab.conversation) else { return };
     let thread = conversation.thread_id().filter(|_| conversation.is_saved()).map(str::to_owned);
     let cwd = conversation.cwd().to_owned();

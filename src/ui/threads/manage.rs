@@ -3,10 +3,12 @@
 use super::strip::label;
 use super::{overview, tabs};
 use crate::conversation::{ConversationId, Level};
-use crate::protocol::RenameThread;
-use crate::protocol::management::{ArchiveThread, DeleteThread};
+use crate::jobs::threads::DeleteForGood;
+use crate::protocol::management::ArchiveThread;
+use crate::protocol::{CallError, RenameThread};
 use crate::text;
 use crate::ui::App;
+use crate::ui::review::with_subject;
 use crate::ui::widgets::{Dialog, Prompt};
 
 pub fn rename(app: &mut App, name: &str) {
@@ -57,7 +59,9 @@ pub fn end(app: &mut App, id: ConversationId) {
 
 pub fn delete(app: &mut App, _: &str) {
     let id = app.tab().id;
-    let Some(thread_id) = saved_thread(app, id, "delete") else { return };
+    if saved_thread(app, id, "delete").is_none() {
+        return;
+    }
     let body = format!(
         "{}\nIts work stops and its history is lost for good. The files that it changed stay as they are.",
         label(app.tab(), &app.tabs)
@@ -65,20 +69,22 @@ pub fn delete(app: &mut App, _: &str) {
     let dialog = Dialog::new("Delete this thread?", &body).warning().choice("Cancel", |_| {});
     app.open(dialog.choice("Delete it", move |app| {
         app.tab_by_id(id).into_iter().for_each(|tab| tab.conversation.interrupt());
-        app.call_for(id, DeleteThread { thread_id }, move |app, outcome| {
-            let Err(error) = outcome else {
-                tabs::remove(app, id);
-                return app.flash(Level::Info, "Deleted.");
-            };
-            let Some(tab) = app.tab_by_id(id) else { return };
-            let problem = match error.mentions("forked history") {
-                true => "This thread cannot be deleted while a fork of it exists. /archive puts it away.".to_owned(),
-                false => format!("Codex could not delete the thread: {error}"),
-            };
-            tab.conversation.notice(Level::Error, &problem);
-            tab.conversation.reopen();
-        });
+        with_subject(app, id, move |app, subject| app.job(DeleteForGood(subject), move |app, it| deleted(app, id, it)));
     }));
+}
+
+fn deleted(app: &mut App, id: ConversationId, outcome: anyhow::Result<()>) {
+    let Err(error) = outcome else {
+        tabs::remove(app, id);
+        return app.flash(Level::Info, "Deleted.");
+    };
+    let Some(tab) = app.tab_by_id(id) else { return };
+    let problem = match error.downcast_ref::<CallError>().is_some_and(|error| error.mentions("forked history")) {
+        true => "This thread cannot be deleted while a fork of it exists. /archive puts it away.".to_owned(),
+        false => format!("Could not delete the thread: {error:#}"),
+    };
+    tab.conversation.notice(Level::Error, &problem);
+    tab.conversation.reopen();
 }
 
 fn saved_thread(app: &mut App, id: ConversationId, verb: &str) -> Option<String> {

@@ -133,6 +133,28 @@ fn a_thread_is_renamed_forked_archived_and_deleted() {
 }
 
 #[test]
+fn deleting_a_fork_removes_its_notes_and_leaves_those_of_the_original() {
+    let scene = Scene::new();
+    let terminal = scene.open(&[]);
+    let cut_short = |words: &str| {
+        scene.model.on(words, [say(format!("Half of {words} and more")).held_after(words, &Gate::new())]);
+        terminal.submit(words).expect(&format!("Half of {words}"));
+        terminal.press(Key::ESC).expect_idle("cut short here");
+    };
+    let is_stored = |words: &str| {
+        let store = rusqlite::Connection::open(scene.root.join("state/quire/store.sqlite")).unwrap();
+        store.prepare("SELECT 1 FROM records WHERE instr(value, ?1)").unwrap().exists([words]).unwrap()
+    };
+    cut_short("alpha");
+    terminal.submit("/fork").expect("2 alpha ■");
+    cut_short("beta");
+    assert!(is_stored("Half of beta"));
+    terminal.submit("/delete").choose("Delete it");
+    terminal.expect("Deleted.");
+    assert!(is_stored("Half of alpha") && !is_stored("Half of beta"));
+}
+
+#[test]
 fn a_side_question_knows_the_thread_and_leaves_no_trace() {
     let (scene, gate) = (Scene::new(), Gate::new());
     scene.model.on("main", [say("Slow work.").held_after("Slow", &gate)]);
