@@ -52,6 +52,8 @@ pub(super) struct Checked {
     pub message: Message,
     pub schema: Option<Schema>,
     pub warnings: Vec<String>,
+    /// Whether the caller has overridden any of Codex's configuration.
+    pub has_overrides: bool,
 }
 
 impl Plan {
@@ -93,13 +95,14 @@ impl Plan {
         if self.resume.is_none() {
             self.check_folder(&options.cwd)?;
         }
+        let has_overrides = !options.config.is_empty();
         // Left to itself, Codex waits without end for a model that it cannot reach.
         let mut config = Map::from_iter([("features".to_owned(), json!({ "unbounded_connection_retries": false }))]);
         overlay(&mut config, &options.config);
         options.config = config;
         options.output_schema = schema.as_ref().and_then(Schema::for_api);
         let message = self.message(schema.as_ref())?;
-        Ok(Checked { plan: self, options, message, schema, warnings: Vec::new() })
+        Ok(Checked { plan: self, options, message, schema, warnings: Vec::new(), has_overrides })
     }
 
     pub fn check_folder(&self, folder: &Path) -> Result<()> {

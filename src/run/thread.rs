@@ -80,6 +80,10 @@ impl<'a> Thread<'a> {
         self.conversation().cwd().to_owned()
     }
 
+    pub fn was_open_already(&mut self) -> bool {
+        self.conversation().has_joined()
+    }
+
     /// Sends a message, and follows its turn to the end.
     pub async fn take_turn(&mut self, message: Message) -> Result<Ending, Error> {
         self.wait_until_free().await?;
@@ -137,7 +141,7 @@ impl<'a> Thread<'a> {
     }
 
     /// A message sent into someone else's turn would run under that turn's policy, and with no schema.
-    async fn wait_until_free(&mut self) -> Result<(), Error> {
+    pub async fn wait_until_free(&mut self) -> Result<(), Error> {
         let mut has_told = false;
         loop {
             let conversation = self.headless.conversation(self.id);

@@ -111,6 +111,12 @@ impl Worker {
 
     async fn attempts(&self, thread: &mut Thread<'_>) -> Result<String, Error> {
         let Plan { mut schema_retries, mut max_retries, retry_on_invalid, .. } = self.checked.plan;
+        thread.wait_until_free().await?;
+        if self.checked.has_overrides && thread.was_open_already() {
+            let problem =
+                "the thread is open elsewhere, so a profile or an override of Codex's settings cannot reach it";
+            return Err(Error::usage(problem));
+        }
         let (mut message, mut back_off) = (self.checked.message.clone(), FIRST_BACK_OFF);
         loop {
             let Setback { reason, problem, again } = match thread.take_turn(message).await? {

@@ -48,6 +48,17 @@ fn the_result_is_a_rust_type_that_a_closure_has_checked_with_no_runtime() {
 }
 
 #[test]
+fn an_extra_folder_can_be_written_to() {
+    as_a_program(|model| {
+        let extra = std::env::home_dir().unwrap().join("extra");
+        std::fs::create_dir(&extra).unwrap();
+        model.on("write", [run("touch ../extra/inside ../outside"), say("Done.")]);
+        Run::new("write").full_auto().extra_folder(&extra).start().unwrap().wait().unwrap();
+        assert!(extra.join("inside").exists() && !extra.with_file_name("outside").exists());
+    });
+}
+
+#[test]
 fn the_state_can_be_watched_and_the_events_streamed_on_a_runtime() {
     as_a_program(|model| {
         let gate = Gate::new();

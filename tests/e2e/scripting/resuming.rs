@@ -29,6 +29,17 @@ fn a_resumed_run_goes_on_in_the_thread_and_counts_only_its_own() {
 }
 
 #[test]
+fn overrides_are_refused_for_a_thread_that_they_cannot_reach() {
+    let scene = Scene::new();
+    let thread = thread_of_a_run(&scene);
+    let terminal = open_on_screen(&scene, &thread, "on the screen");
+    terminal.expect_that(|screen| screen.count("Okay.") == 2);
+    let refused = scene.run(&["run", "--resume", &thread, "-c", "web_search=disabled", "unsent"]);
+    assert!(refused.code == 2 && refused.stderr.contains("open elsewhere"), "{refused:?}");
+    assert_eq!(scene.model.requests().len(), 2);
+}
+
+#[test]
 fn a_run_can_be_attached_to_while_it_works() {
     let (scene, gate) = (Scene::new(), Gate::new());
     scene.model.on("the task", [hold(&gate).and(say("Finished."))]);
