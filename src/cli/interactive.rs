@@ -17,7 +17,8 @@ pub async fn new_thread(context: &Context, prompt: Option<String>) -> Result<Exi
     require_terminal()?;
     let flags = threads::in_worktree(context, &context.worktree, context.flags.clone())?;
     let (setup, start) = prepare(context, &flags, Target::New, prompt)?;
-    show(setup, start, context.driver(&flags).await?).await
+    // Codex itself stays out of a worktree, which may be removed while it runs.
+    show(setup, start, context.driver(&context.flags).await?).await
 }
 
 pub fn require_terminal() -> Result<()> {

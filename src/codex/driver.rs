@@ -187,13 +187,15 @@ impl Driver {
 
     /// Completes the checkpoints, and ends this launch's server unless it has work or other clients.
     pub async fn finish(&mut self, has_work: bool) {
+        // A Codex that is exiting would compete with them for the processor.
+        self.recorder.finish().await;
         let links = std::mem::take(&mut self.links).into_values().map(async |link| match link.launched {
             Some(launched) => launched.release(Some(&link.client), has_work).await,
             // A reply shows that all that was sent before it has arrived.
             None => drop(link.client.call(ListLoadedThreads {}).await),
         });
         let lost = std::mem::take(&mut self.lost).into_iter().map(|launched| launched.release(None, has_work));
-        tokio::join!(join_all(links), join_all(lost), self.recorder.finish());
+        tokio::join!(join_all(links), join_all(lost));
         self.home = None;
     }
 

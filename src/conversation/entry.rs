@@ -217,6 +217,15 @@ impl Entry {
         matches!(self.status, Status::Proposed | Status::Running)
     }
 
+    /// What the user or the model said, if that is what this is.
+    pub(super) fn words(&self) -> Option<&str> {
+        match &self.body {
+            Body::Prompt { text, .. } => Some(text.source()),
+            Body::Answer(markdown) | Body::Reasoning(markdown) | Body::Plan(markdown) => Some(markdown.source()),
+            _ => None,
+        }
+    }
+
     pub(super) fn markdown_mut(&mut self) -> Option<&mut Markdown> {
         match &mut self.body {
             Body::Answer(markdown) | Body::Reasoning(markdown) | Body::Plan(markdown) => Some(markdown),

@@ -232,7 +232,9 @@ impl Conversation {
             let status = if was_running { TurnStatus::InProgress } else { turn.status };
             let (entries, ended) = entries_of(Turn { items, status, ..turn.clone() }, &notes);
             for entry in entries {
-                self.put_over(entry);
+                if !self.is_shown_under_its_true_id(&entry) {
+                    self.put_over(entry);
+                }
             }
             let kept = notes.into_iter().filter_map(|note| match note.kept {
                 Some(Kept::Item(item)) if is_running => Some(item),
@@ -255,6 +257,14 @@ impl Conversation {
         if let Some(turn) = self.last_turn.as_ref().filter(|_| self.opening.joined && self.turn.is_none()) {
             self.checkpoint(Checkpoint::End { turn: turn.id.clone() });
         }
+    }
+
+    /// Up to 0.160, Codex gives what was said in a running turn made-up ids when a client joins.
+    fn is_shown_under_its_true_id(&self, entry: &Entry) -> bool {
+        let says_the_same = |(_, shown): (_, &Entry)| shown.id != entry.id && shown.words() == entry.words();
+        entry.id.starts_with("item-")
+            && entry.words().is_some()
+            && self.transcript.of_turn(&entry.turn).into_iter().any(says_the_same)
     }
 
     fn join_turn(&mut self, turn: &Turn, items: &[Item], notes: &[Note]) {

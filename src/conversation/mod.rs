@@ -18,6 +18,7 @@ mod limits;
 mod message;
 mod note;
 mod opening;
+mod options;
 mod outbox;
 mod policy;
 mod queue;
@@ -29,6 +30,7 @@ mod state;
 pub(crate) mod tests;
 mod transcript;
 mod turn;
+mod warnings;
 
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
@@ -44,7 +46,8 @@ pub use history::{HistoryPage, stored_entries};
 pub use limits::{Limits, time_until};
 pub use message::Message;
 pub use note::{Note, Verdict};
-pub use opening::{Options, Phase, Target, Trust, overlay};
+pub use opening::Phase;
+pub use options::{Options, Target, Trust, overlay};
 pub use outbox::Action;
 pub use policy::{Access, Policy};
 pub use queue::{Queue, QueueEdit, QueueOutcome};
@@ -64,6 +67,7 @@ pub struct Conversation {
     options: Options,
     phase: Phase,
     opening: opening::Opening,
+    warnings: warnings::Warnings,
     thread: Option<Thread>,
     settings: Option<ThreadSettings>,
     picks: settings::Picks,
@@ -97,6 +101,7 @@ impl Conversation {
             options,
             phase: Phase::Opening,
             opening: opening::Opening::default(),
+            warnings: warnings::Warnings::default(),
             thread: None,
             settings: None,
             picks: settings::Picks::default(),
@@ -236,7 +241,7 @@ impl Conversation {
             Notification::McpStartup { name, error: Some(error), .. } => {
                 self.notice(Level::Warning, &format!("The MCP server {name} did not start: {error}"));
             }
-            Notification::Warning { message, .. } => self.notice(Level::Warning, &message),
+            Notification::Warning { message, .. } => self.warning(&message),
             Notification::ConfigWarning { summary, details } => self.config_warning(summary, details),
             Notification::SkillsChanged {} => self.load_skills(),
             Notification::AccountUpdated {} => self.account_updated(),

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use super::history::{FIRST_PAGE, Place, may_have_missed_an_end};
-use super::{Access, Conversation, DiskTask, Effect, Event, HistoryPage, Level, Policy, Signal, Step};
+use super::warnings::Warnings;
+use super::{Conversation, DiskTask, Effect, Event, HistoryPage, Level, Signal, Step, Target, Trust, overlay};
 use crate::protocol::extras::{GoalResponse, GoalSwitch, ReadGoal, SetGoal};
 use crate::protocol::{
     CallError, ConfigEdit, ConfigResponse, Done, ForkThread, ItemsView, Merge, ReadConfig, ReadRequirements,
@@ -21,73 +22,6 @@ const CRASH_WINDOW: Duration = Duration::from_secs(10);
 const MOST_REFUSALS: u32 = 8;
 /// A turn that was cut by a crash looks doubtful for good.
 const MOST_DOUBTS: u32 = 3;
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub target: Target,
-    /// Where a new thread works. Any other keeps its own folder.
-    pub cwd: PathBuf,
-    pub extra_folders: Vec<PathBuf>,
-    pub model: Option<String>,
-    pub effort: Option<String>,
-    pub provider: Option<String>,
-    /// What the user asked for outright.
-    pub access: Access,
-    /// For a new thread, where `model` and `effort` leave them open.
-    pub default_model: Option<String>,
-    pub default_effort: Option<String>,
-    /// For a new thread in a folder that Codex knows, where `access` leaves it open.
-    pub default_policy: Option<Policy>,
-    pub allowed_policies: Vec<Policy>,
-    /// Overrides of Codex's configuration, in the shape of config.toml.
-    pub config: Map<String, Value>,
-    pub trust: Trust,
-    /// Only a screen has pickers to fill.
-    pub lists_catalog: bool,
-    /// The JSON schema that each turn's final answer should follow.
-    pub output_schema: Option<Value>,
-}
-
-impl Options {
-    pub fn new(target: Target, cwd: PathBuf) -> Self {
-        Self {
-            target,
-            cwd,
-            extra_folders: Vec::new(),
-            model: None,
-            effort: None,
-            provider: None,
-            access: Access::default(),
-            default_model: None,
-            default_effort: None,
-            default_policy: None,
-            allowed_policies: Policy::ALL.to_vec(),
-            config: Map::new(),
-            trust: Trust::Withhold,
-            lists_catalog: false,
-            output_schema: None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Target {
-    New,
-    Resume(String),
-    /// A copy of a thread, up to and with `last_turn`. An ephemeral one is never saved.
-    Fork {
-        thread: String,
-        last_turn: Option<String>,
-        ephemeral: bool,
-    },
-}
-
-/// What to do about a new thread in a folder that Codex does not know.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Trust {
-    Ask,
-    Withhold,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
@@ -113,6 +47,11 @@ pub enum OpeningStep {
     Unarchive,
 }
 
+enum Ahead {
+    Starting,
+    Started(Reply),
+}
+
 #[derive(Default)]
 pub(super) struct Opening {
     pub attempt: u32,
@@ -122,6 +61,8 @@ pub(super) struct Opening {
     /// The thread is being resumed once more, and the reply will hold all that Codex says of it until then.
     is_looking_again: bool,
     pub calls_about_agents: usize,
+    /// Set from asking for a thread until the configuration has been read.
+    ahead: Option<Ahead>,
     /// Codex's configuration with this thread's overrides on top.
     pub config: Value,
     /// The thread was live on its server before this conversation came to it.
@@ -132,8 +73,8 @@ pub(super) struct Opening {
     pub saved: bool,
     /// Codex was asked to load the thread afresh, and has not unloaded it.
     pub is_stale: bool,
-    /// Configuration warnings, held back until it is clear that they still apply.
-    warnings: Vec<String>,
+    /// The folder that the thread was last in, where Codex has resumed it in its first.
+    pub forgotten_folder: Option<PathBuf>,
     crashes: Vec<Instant>,
 }
 
@@ -172,7 +113,7 @@ impl Conversation {
         let Phase::AskingTrust(root) = self.phase.clone() else { return };
         self.enter(Phase::Opening);
         self.options.trust = Trust::Withhold;
-        self.opening.warnings.retain(|warning| !warning.contains("until the project is trusted"));
+        self.warnings.withdraw("until the project is trusted");
         if !trust {
             return self.open();
         }
@@ -213,7 +154,7 @@ impl Conversation {
 
     fn begin_attempt(&mut self) {
         let opening = &mut self.opening;
-        opening.attempt += 1;
+        (opening.attempt, opening.ahead) = (opening.attempt + 1, None);
         (opening.refusals, opening.doubts, opening.is_looking_again, opening.calls_about_agents) = (0, 0, false, 0);
         self.picks.forget_calls();
         self.enter(Phase::Opening);
@@ -234,7 +175,19 @@ impl Conversation {
                 }
                 self.call(ReadThread { thread_id }, OpeningStep::ReadThread);
             }
-            None => self.read_config(),
+            None => {
+                self.read_config();
+                self.start_ahead();
+            }
+        }
+    }
+
+    /// A thread whose sandbox is named need not wait for the configuration: it starts as in an unknown folder.
+    fn start_ahead(&mut self) {
+        let options = &self.options;
+        if options.trust == Trust::Withhold && options.access.sandbox.is_some() && options.extra_folders.is_empty() {
+            (self.opening.unknown_folder, self.opening.ahead) = (true, Some(Ahead::Starting));
+            self.open();
         }
     }
 
@@ -270,7 +223,7 @@ impl Conversation {
                 Ok(())
             }
             OpeningStep::PauseGoal => reply.decode().map(|Done {}| {
-                self.opening.warnings.push("This thread's goal is paused. /goal resume goes on with it.".into());
+                self.warnings.hold("This thread's goal is paused. /goal resume goes on with it.");
                 self.read_config();
             }),
             OpeningStep::ReadRequirements => {
@@ -284,6 +237,9 @@ impl Conversation {
                 self.disk(DiskTask::Locate(self.cwd().to_owned()));
             }),
             OpeningStep::WriteTrust => reply.decode().map(|Done {}| self.read_config()),
+            OpeningStep::Open if self.opening.ahead.is_some() => {
+                return self.opening.ahead = Some(Ahead::Started(reply));
+            }
             OpeningStep::Open => {
                 self.opening.is_looking_again = false;
                 reply.decode().map(|opened| self.opened(opened))
@@ -300,9 +256,11 @@ impl Conversation {
         let is_known = |root: &PathBuf| projects[root.to_string_lossy().as_ref()]["trust_level"].is_string();
         self.opening.unknown_folder = !project_roots.iter().any(is_known);
         let must_ask = self.opening.unknown_folder && self.options.trust == Trust::Ask && self.source().is_none();
-        match project_roots.pop() {
-            Some(root) if must_ask => self.enter(Phase::AskingTrust(root)),
-            _ => self.open(),
+        match (self.opening.ahead.take(), project_roots.pop()) {
+            (Some(Ahead::Starting), _) => {}
+            (Some(Ahead::Started(reply)), _) => self.opening_replied(OpeningStep::Open, reply),
+            (None, Some(root)) if must_ask => self.enter(Phase::AskingTrust(root)),
+            (None, _) => self.open(),
         }
     }
 
@@ -338,6 +296,11 @@ impl Conversation {
                 self.call(fork, OpeningStep::Open);
             }
             _ => {
+                // Told of a model, an older Codex would take the provider from the configuration too.
+                let names = |key| self.options.config.contains_key(key);
+                if (names("model") || names("model_reasoning_effort")) && !names("model_provider") {
+                    setup.model_provider = self.thread.as_ref().map(|thread| thread.model_provider.clone());
+                }
                 // Overrides would make Codex load an idle live thread afresh, which ends its commands.
                 let setup = if self.opening.joined { ThreadSetup::default() } else { setup };
                 let initial_turns_page = Some(TurnsWanted { limit: FIRST_PAGE, items_view: ItemsView::Full });
@@ -369,7 +332,8 @@ impl Conversation {
         let (source, is_fork) = (self.source(), self.is_forking());
         let is_active = thread.status.is_active();
         self.effect(Effect::Follow(thread.id.clone()));
-        self.thread = Some(thread);
+        let last_folder = self.thread.replace(thread).filter(|_| source.is_some() && !self.opening.joined);
+        self.opening.forgotten_folder = last_folder.map(|it| it.cwd).filter(|cwd| *cwd != settings.cwd && !is_fork);
         let earlier = self.settings.replace(settings);
         self.picks.before_restart = self.picks.before_restart.take().or(earlier);
         self.opening.saved = source.is_some();
@@ -393,9 +357,7 @@ impl Conversation {
     pub(super) fn become_ready(&mut self) {
         self.picks.before_restart = None;
         self.enter(Phase::Ready);
-        for warning in std::mem::take(&mut self.opening.warnings) {
-            self.notice(Level::Warning, &warning);
-        }
+        self.tell_held_warnings();
         self.limit_wait_for_account();
         self.pump();
         self.resume_queue();
@@ -457,36 +419,13 @@ impl Conversation {
     pub(super) fn close(&mut self, reason: &str) {
         self.lose_turn();
         self.requests.clear();
-        self.opening.warnings.clear();
+        self.warnings = Warnings::default();
         self.enter(Phase::Closed(reason.to_owned()));
         self.give_back_unsent();
-    }
-
-    pub(super) fn config_warning(&mut self, summary: String, details: Option<String>) {
-        // Codex has a bubblewrap of its own, which works.
-        if summary.contains("will use the bundled bubblewrap") {
-            return;
-        }
-        let warning = details.map_or_else(|| summary.clone(), |details| format!("{summary} {details}"));
-        match self.phase {
-            Phase::Ready => self.notice(Level::Warning, warning.trim_end()),
-            _ if self.opening.warnings.iter().any(|held| held == warning.trim_end()) => {}
-            _ => self.opening.warnings.push(warning.trim_end().to_owned()),
-        }
     }
 
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
         self.signal(Signal::Phase);
-    }
-}
-
-/// Merges tables as Codex merges its layers of configuration.
-pub fn overlay(config: &mut Map<String, Value>, overrides: &Map<String, Value>) {
-    for (key, value) in overrides {
-        match (config.get_mut(key), value) {
-            (Some(Value::Object(below)), Value::Object(above)) => overlay(below, above),
-            _ => drop(config.insert(key.clone(), value.clone())),
-        }
     }
 }

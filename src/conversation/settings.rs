@@ -219,7 +219,7 @@ impl Conversation {
     fn apply_first_settings(&mut self, picked: Option<Picked>) {
         let Some(current) = self.settings.clone() else { return };
         let before = self.picks.before_restart.clone();
-        let mut update = UpdateSettings::default();
+        let mut update = UpdateSettings { cwd: self.opening.forgotten_folder.take(), ..UpdateSettings::default() };
         let (model, effort) = match &before {
             Some(before) => (Some(before.model.clone()), before.effort.clone()),
             None => (self.options.model.clone(), self.options.effort.clone()),

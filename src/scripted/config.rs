@@ -28,7 +28,6 @@ pub(super) fn write(codex_home: &Path, url: &str, trusted: Option<&Path>, extra_
         apps = false
         plugins = false
         daemon_auto_start = false
-        daemon_updates = false
         enable_request_compression = false
     };
     if let Some(project) = trusted {

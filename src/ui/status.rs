@@ -63,7 +63,7 @@ fn lines(app: &App) -> Vec<(String, Row)> {
     let lines = [
         ("Thread", conversation.thread_id().map(|id| plain(id.to_owned()))),
         ("Name", conversation.thread().and_then(|thread| thread.name.clone()).map(plain)),
-        ("State", Some(plain(conversation.state().to_string()))),
+        ("State", conversation.is_saved().then(|| plain(conversation.state().to_string()))),
         ("Folder", Some(plain(short_path(conversation.cwd(), None, home)))),
         ("Branch", tab.branch.clone().map(plain)),
         ("Model", settings.map(|it| plain(conversation.model_name(&it.model).to_owned()))),

@@ -42,8 +42,8 @@ pub async fn start(context: &Context, arguments: Start) -> Result<()> {
     }
     let flags = context.flags_with(arguments.flags)?;
     let message = message(context, &flags, arguments.prompt)?;
-    let flags = in_worktree(context, &arguments.worktree.or(context.worktree), flags)?;
-    let options = context.options(&flags, Target::New)?;
+    let thread_flags = in_worktree(context, &arguments.worktree.or(context.worktree), flags.clone())?;
+    let options = context.options(&thread_flags, Target::New)?;
     Session::run_with(context, &flags, async |session| {
         let id = session.threads.open(options);
         session.conversation(id).send(message);

@@ -1,6 +1,13 @@
 use crate::support::*;
 
 #[test]
+fn a_warning_of_codexs_about_its_configuration_is_told_once() {
+    let scene = Scene::builder().codex_config("features.no_such_feature = true").build();
+    let screen = scene.open(&["hello"]).expect_idle("Okay.");
+    assert_eq!(screen.count("no_such_feature"), 1, "{screen}");
+}
+
+#[test]
 fn the_first_screen_and_nothing_left_after_quitting() {
     let scene = Scene::new();
     let mut terminal = scene.open(&[]);
