@@ -136,10 +136,16 @@ fn items(scene: &Scene, scale: usize) {
     const A_TURN: usize = 500;
     let (mut server, mut writer) = (scene.app_server(), Writer::default());
     let thread = server.start_thread();
-    scene.model.on("", [(0..A_TURN).map(|_| say(writer.words(4))).fold(Step::default(), Step::and)]);
+    let answers = (0..A_TURN).map(|_| say(writer.words(4))).fold(Step::default(), Step::and);
+    scene.model.on("the first prompt", [answers.clone()]).on("one more turn", [answers]);
     for turn in 0..scale * 10_000 / A_TURN {
-        server.turn(&thread, if turn == 0 { "the first prompt" } else { "more" });
-        server.seen.clear();
+        server.turn(&thread, if turn == 0 { "the first prompt" } else { "one more turn" });
+        // Each request holds all that was said since the last compaction.
+        if turn % 5 == 2 {
+            server.request("thread/compact/start", serde_json::json!({ "threadId": thread }));
+            server.finish_turn(&thread);
+        }
+        server.forget();
     }
     drop(server);
     let input = format!("{scale}0,000 items");
@@ -164,7 +170,7 @@ fn threads(scene: &Scene, scale: usize) {
             let thread = server.start_thread();
             server.turn(&thread, &format!("task {name}{number}."));
             server.request("thread/unsubscribe", serde_json::json!({ "threadId": thread }));
-            server.seen.clear();
+            server.forget();
         }
     };
     drop(scene.app_server());

@@ -63,6 +63,11 @@ impl AppServer {
         self.finish_turn(thread)
     }
 
+    pub fn forget(&mut self) {
+        self.seen.clear();
+        self.unclaimed.clear();
+    }
+
     /// The items that have completed so far, in order.
     pub fn items(&self) -> Vec<&Value> {
         let completed = self.seen.iter().filter(|message| message["method"] == "item/completed");
