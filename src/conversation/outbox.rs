@@ -384,6 +384,8 @@ impl Conversation {
         messages.retain(|message| !message.is_empty());
         for message in &messages {
             if self.queue.messages.iter().any(|queued| queued.id == message.id) {
+                // The rest must not overtake it.
+                self.edit_queue(QueueEdit::Park(true));
                 self.edit_queue(QueueEdit::Remove(message.id.clone()));
             }
         }

@@ -325,6 +325,7 @@ proptest! {
             codex.deliver(&mut conversation, event);
         }
         codex.run_out(&mut conversation);
+        prop_assert_ne!(conversation.state(), State::Working, "it waits for something that will never come");
         conversation.release_queue();
         codex.run_out(&mut conversation);
         written.push("at last".to_owned());

@@ -51,7 +51,7 @@ fn cd_read_only_holds_after_a_resume() {
     let thread = terminal.quit();
     let terminal = scene.open(&["resume", &thread]);
     touch(&scene, &terminal, "second");
-    assert!(terminal.screen().contains("~/other"));
+    terminal.expect("~/other");
     assert!(!scene.exists("../other/first") && !scene.exists("../other/second"));
 }
 

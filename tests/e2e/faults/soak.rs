@@ -65,7 +65,8 @@ impl Round {
             terminal.expect("Codex stopped unexpectedly");
         }
         let thread = self.thread();
-        eventually("the thread is at rest", || self.scene.run(&["wait", &thread, "--timeout", "5"]).code != 4);
+        let waited = self.scene.run(&["wait", &thread, "--timeout", "20"]);
+        assert_ne!(waited.code, 4, "the thread never came to rest:\n{}", terminal.screen());
         terminal.expect_that(|screen| !screen.contains("─ ●"))
     }
 

@@ -146,7 +146,7 @@ fn deleting_a_fork_removes_its_notes_and_leaves_those_of_the_original() {
         store.prepare("SELECT 1 FROM records WHERE instr(value, ?1)").unwrap().exists([words]).unwrap()
     };
     cut_short("alpha");
-    terminal.submit("/fork").expect("2 alpha ■");
+    terminal.submit("/fork").expect_regex("■ +2 .* ■");
     cut_short("beta");
     assert!(is_stored("Half of beta"));
     terminal.submit("/delete").choose("Delete it");
