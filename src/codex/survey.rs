@@ -13,7 +13,7 @@ use crate::conversation::{State, Why};
 use crate::protocol::management::ReadAuthStatus;
 use crate::protocol::{
     CallError, ItemKind, ItemsView, ListTurns, RequestId, ResumeThread, ServerRequest, Thread, ThreadSetup,
-    ThreadStatus, TurnStatus, TurnsWanted,
+    ThreadStatus, TurnsWanted,
 };
 
 /// One server that hangs must not hide the threads of all the others.
@@ -144,8 +144,7 @@ impl Summary {
         let Some(turn) = turn else { return Ok(Self { thread, state: State::Done, detail: String::new(), is_live }) };
         let (mut state, failure) = State::of_turn(&turn, &machine.notes(&turn.id).unwrap_or_default());
         // Codex reads a turn that another process is running as interrupted.
-        let is_unended = turn.status == TurnStatus::Interrupted && turn.duration_ms.is_none();
-        if is_unended && !is_live && has_writer(machine, &thread.id) {
+        if turn.has_no_recorded_end() && !is_live && has_writer(machine, &thread.id) {
             state = State::Working;
         }
         let answer = turn.items.into_iter().rev().find_map(|item| match item.kind {

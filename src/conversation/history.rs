@@ -288,11 +288,7 @@ pub fn stored_entries(turns: Vec<(Turn, Vec<Note>)>) -> Vec<Entry> {
 /// A resume reads the history and then subscribes. A turn that ends in between is called interrupted, with no
 /// duration, and its true end is never told.
 pub(super) fn may_have_missed_an_end(page: &Page<Turn>) -> bool {
-    page.data.iter().find(|turn| turn.status != TurnStatus::InProgress).is_some_and(has_no_recorded_end)
-}
-
-fn has_no_recorded_end(turn: &Turn) -> bool {
-    turn.status == TurnStatus::Interrupted && turn.duration_ms.is_none()
+    page.data.iter().find(|turn| turn.status != TurnStatus::InProgress).is_some_and(Turn::has_no_recorded_end)
 }
 
 /// History has a review as two turns: its work, falsely interrupted, and then its findings.
@@ -300,7 +296,7 @@ fn join_reviews(turns: Vec<(Turn, Vec<Note>)>) -> Vec<(Turn, Vec<Note>)> {
     let mut joined: Vec<(Turn, Vec<Note>)> = Vec::new();
     let mut after_review = false;
     for (turn, notes) in turns {
-        let is_its_work = after_review && has_no_recorded_end(&turn);
+        let is_its_work = after_review && turn.has_no_recorded_end();
         after_review = kind_of(&turn.items) == TurnKind::Review;
         match joined.last_mut() {
             Some((review, _)) if is_its_work => {

@@ -220,6 +220,8 @@ impl Conversation {
         let Some(current) = self.settings.clone() else { return };
         let before = self.picks.before_restart.clone();
         let mut update = UpdateSettings { cwd: self.opening.forgotten_folder.take(), ..UpdateSettings::default() };
+        // Codex announces the move only later, and the first command may depend on the folder.
+        self.settings.iter_mut().zip(update.cwd.clone()).for_each(|(settings, cwd)| settings.cwd = cwd);
         let (model, effort) = match &before {
             Some(before) => (Some(before.model.clone()), before.effort.clone()),
             None => (self.options.model.clone(), self.options.effort.clone()),

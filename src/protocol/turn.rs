@@ -22,6 +22,13 @@ pub struct Turn {
     pub duration_ms: Option<u64>,
 }
 
+impl Turn {
+    /// History calls any such turn interrupted, even one that still runs or has just completed.
+    pub fn has_no_recorded_end(&self) -> bool {
+        self.status == TurnStatus::Interrupted && self.duration_ms.is_none()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum TurnStatus {

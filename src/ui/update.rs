@@ -31,10 +31,7 @@ impl App {
                     continuation(self, output);
                 }
             }
-            Event::Highlighted(highlighted) => {
-                self.colours.accept(highlighted);
-                return;
-            }
+            Event::Highlighted(highlighted) => return self.colours.accept(highlighted),
             Event::Tick => {
                 self.flash.take_if(|(_, _, until)| *until <= now);
                 for (_, timer) in self.timers.extract_if(.., |(due, _)| *due <= now).collect::<Vec<_>>() {

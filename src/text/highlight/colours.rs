@@ -31,8 +31,6 @@ struct Section {
     lines: Vec<Box<[Token]>>,
     /// How many lines have been put into jobs.
     asked: usize,
-    /// The first line that was painted without its colours in the frame `seen`.
-    first_missing: Option<usize>,
     seen: u64,
     bytes: usize,
 }
@@ -49,19 +47,15 @@ impl Colours {
         std::mem::take(&mut self.jobs)
     }
 
-    /// Stores a result, and says whether a redraw would show it.
-    pub fn accept(&mut self, highlighted: Highlighted) -> bool {
+    pub fn accept(&mut self, highlighted: Highlighted) {
         let Highlighted { ticket, lines } = highlighted;
         let Some(section) = self.sections.get_mut(&ticket.section).filter(|section| section.ticket == ticket) else {
-            return false;
+            return;
         };
         let bytes: usize = lines.iter().map(|tokens| size_of_val(tokens) + size_of_val(&**tokens)).sum();
         section.bytes += bytes;
         self.bytes += bytes;
-        let first = section.lines.len();
         section.lines.extend(lines);
-        let missing = section.first_missing.and_then(|missing| section.lines.get(missing.max(first)..));
-        missing.is_some_and(|lines| lines.iter().any(|tokens| !tokens.is_empty()))
     }
 
     /// Does all the work that has been asked for, on this thread.
@@ -93,17 +87,14 @@ impl Colours {
         let section = self.sections.entry(id).or_insert_with(|| {
             self.bytes += SECTION_BYTES;
             let ticket = Ticket { section: id, serial: unique_id() };
-            Section { ticket, lines: Vec::new(), asked: 0, first_missing: None, seen: self.frame, bytes: SECTION_BYTES }
+            Section { ticket, lines: Vec::new(), asked: 0, seen: self.frame, bytes: SECTION_BYTES }
         });
-        if section.seen != self.frame {
-            (section.seen, section.first_missing) = (self.frame, None);
-        }
+        section.seen = self.frame;
         if let Some(tokens) = section.lines.get(line) {
             let inks = tokens.iter().map(|token| (token.start.into()..token.end.into(), token.ink));
             // A spelled-out character keeps its warning colour.
             return row.restyle(inks, |style, &ink| style.ink = if style.ink == Ink::Text { ink } else { style.ink });
         }
-        section.first_missing = Some(section.first_missing.map_or(line, |missing| missing.min(line)));
         if line < section.asked {
             return;
         }

@@ -55,14 +55,14 @@ fn nothing_below_the_view_is_asked_for() {
 }
 
 #[test]
-fn the_newest_block_goes_first_and_only_what_is_in_view_redraws() {
+fn the_newest_block_goes_first_and_a_long_one_comes_in_slices() {
     let (mut colours, mut highlighter) = (Colours::default(), Highlighter::new());
     let (giant, small) = (Plain::code(&"1234567\n".repeat(600), "json"), Plain::code("true", "json"));
     giant.rows(599, 80, &mut colours);
     small.rows(0, 80, &mut colours);
     colours.take_jobs().into_iter().for_each(|job| highlighter.add(job));
-    let redraws: Vec<_> = std::iter::from_fn(|| highlighter.work()).map(|result| colours.accept(result)).collect();
-    assert_eq!(redraws, [true, false, false, true]);
+    let slices: Vec<_> = std::iter::from_fn(|| highlighter.work()).map(|result| result.lines.len()).collect();
+    assert_eq!(slices, [1, 256, 256, 88]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use quire::scripted::{Request, Response, Step, computed, http_error};
 use serde_json::{Value, json};
 
-use crate::support::{CODE_MODE_MODEL, Scene, eventually};
+use crate::support::{CODE_MODE_MODEL, Scene, eventually, tested_codex};
 
 pub const EMAIL: &str = "ada@example.invalid";
 pub const USER_CODE: &str = "WXYZ-1234";
@@ -53,6 +53,7 @@ pub fn signed_out() -> (Scene, Issuer) {
 }
 
 pub fn signed_in() -> (Scene, Issuer) {
+    assert!(tested_codex().version.minor >= 160, "this Codex would ask OpenAI, and not the mock");
     let (scene, issuer) = signed_out();
     issuer.state().device_is_approved = true;
     scene.run(&["login", "--device-auth"]).success();
