@@ -19,7 +19,7 @@ const LARGEST_COMPARED_BYTES: u64 = 2 << 20;
 /// A failure of the store is told, and the work goes on as if nothing had been stored.
 pub(super) fn perform(machine: &Machine, task: DiskTask, shares_files: bool) -> Vec<Event> {
     let mut failure = None;
-    let mut kept = |error: StoreError| failure = Some(format!("Quire could not use its store: {error}"));
+    let mut kept = |error: StoreError| failure = Some(format!("Something is not being saved: {error}"));
     let event = match task {
         DiskTask::Locate(cwd) => Some(Event::Located(project_roots(&cwd))),
         DiskTask::Inspect { request, project, paths } => {

@@ -50,8 +50,12 @@ impl Recorder {
                 Some(earlier) => earlier.await.unwrap_or_default(),
                 None => Recording::default(),
             };
-            let is_awaited = matches!(step, Checkpoint::Prepare);
-            let ends_turn = matches!(step, Checkpoint::End { .. });
+            let report: fn(Result<(), String>) -> Option<Event> = match step {
+                Checkpoint::Prepare => |outcome| Some(Event::Checkpointed(outcome)),
+                Checkpoint::Begin { .. } if cwd.is_some() => |outcome| outcome.err().map(Event::NotRecorded),
+                Checkpoint::End { .. } => |_| Some(Event::Recorded),
+                _ => |_| None,
+            };
             let work = spawn_blocking(move || {
                 let outcome = match cwd {
                     Some(cwd) => recording.take(&Checkpoints::new(&state_folder, &cwd), cwd, &thread, step),
@@ -61,9 +65,7 @@ impl Recorder {
             });
             let (recording, outcome) =
                 work.await.unwrap_or_else(|error| (Recording::default(), Err(error.to_string())));
-            let event =
-                if is_awaited { Some(Event::Checkpointed(outcome)) } else { ends_turn.then_some(Event::Recorded) };
-            if let Some(event) = event {
+            if let Some(event) = report(outcome) {
                 let _ = sender.send(Arrival::Input(Input::Conversation(id, event)));
             }
             recording

@@ -36,6 +36,8 @@ pub enum Event {
     Checkpointed(Result<(), String>),
     /// A turn's changes to files are on record.
     Recorded,
+    /// A turn that has begun has no checkpoint, for this reason.
+    NotRecorded(String),
     /// Something of Quire's own failed, and the work goes on.
     Trouble(String),
 }

@@ -147,6 +147,7 @@ impl Conversation {
             Event::Inspected(id, facts) => self.inspected(&id, facts),
             Event::Checkpointed(result) => self.checkpointed(result),
             Event::Recorded => self.signal(Signal::FilesRecorded),
+            Event::NotRecorded(problem) => self.warn_of_checkpoints(&problem),
             Event::Trouble(problem) => self.notice(Level::Warning, &problem),
         }
         self.pump();

@@ -247,9 +247,13 @@ impl Conversation {
         // A snapshot for a message that was taken back would be stale by the next one.
         let is_wanted = matches!(self.outbox.waiting.front(), Some(Action::Send(_))) && self.turn.is_none();
         self.outbox.checkpoint = if is_wanted { Gate::Open } else { Gate::Closed };
-        if let Err(problem) = result
-            && !std::mem::replace(&mut self.outbox.warned_of_checkpoints, true)
-        {
+        if let Err(problem) = result {
+            self.warn_of_checkpoints(&problem);
+        }
+    }
+
+    pub(super) fn warn_of_checkpoints(&mut self, problem: &str) {
+        if !std::mem::replace(&mut self.outbox.warned_of_checkpoints, true) {
             self.notice(Level::Warning, &format!("Files cannot be reviewed or rewound here: {problem}"));
         }
     }

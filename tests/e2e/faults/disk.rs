@@ -44,6 +44,19 @@ fn with_a_full_disk_it_says_what_is_not_being_kept() {
 }
 
 #[test]
+fn a_turn_whose_checkpoint_cannot_be_put_on_record_says_so() {
+    let (scene, state) = scene_with_state();
+    let mut terminal = scene.open(&["hello"]);
+    terminal.expect_idle("Okay.");
+    terminal.quit();
+    let mut stores = fs::read_dir(state.join("checkpoints")).unwrap().flatten().map(|entry| entry.path());
+    let turns = stores.find(|path| path.is_dir()).unwrap().join("turns");
+    fs::remove_dir_all(&turns).unwrap();
+    fs::write(&turns, "").unwrap();
+    scene.open(&["hello"]).expect("cannot be reviewed or rewound");
+}
+
+#[test]
 fn with_a_state_folder_that_takes_no_writes_it_says_so() {
     let (mut scene, state) = scene_with_state();
     // Unlike a folder's mode, a file in its place stops root too.
