@@ -16,7 +16,7 @@ use crate::protocol::{
 pub(super) const FIRST_PAGE: u32 = 5;
 const NEXT_PAGE: u32 = 20;
 /// A page is taken in between two keys, so one of long turns holds fewer of them.
-const ITEMS_A_PAGE: usize = 1000;
+const ITEMS_A_PAGE: usize = 500;
 
 #[derive(Clone, Debug)]
 pub struct HistoryPage {

@@ -10,7 +10,8 @@ pub type Seq = i64;
 
 #[derive(Default)]
 pub struct Transcript {
-    entries: VecDeque<Entry>,
+    /// Boxed, or growing to hold 100,000 would stall several frames.
+    entries: VecDeque<Box<Entry>>,
     first: Seq,
     /// By turn, since some providers give the same ids to the items of every turn.
     by_turn: HashMap<String, HashMap<String, Seq>>,
@@ -22,12 +23,12 @@ impl Transcript {
     }
 
     pub fn get(&self, seq: Seq) -> Option<&Entry> {
-        self.entries.get(usize::try_from(seq - self.first).ok()?)
+        self.entries.get(usize::try_from(seq - self.first).ok()?).map(Box::as_ref)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Seq, &Entry)> {
         let first = self.first;
-        self.entries.iter().enumerate().map(move |(index, entry)| (first + index as Seq, entry))
+        self.entries.iter().enumerate().map(move |(index, entry)| (first + index as Seq, &**entry))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,7 +55,7 @@ impl Transcript {
     }
 
     pub(super) fn get_mut(&mut self, seq: Seq) -> Option<&mut Entry> {
-        self.entries.get_mut(usize::try_from(seq - self.first).ok()?)
+        self.entries.get_mut(usize::try_from(seq - self.first).ok()?).map(Box::as_mut)
     }
 
     pub(super) fn find_mut(&mut self, turn: &str, id: &str) -> Option<&mut Entry> {
@@ -64,7 +65,7 @@ impl Transcript {
     pub(super) fn push(&mut self, entry: Entry) -> Seq {
         let seq = self.range().end;
         self.index(seq, &entry);
-        self.entries.push_back(entry);
+        self.entries.push_back(entry.into());
         seq
     }
 
@@ -72,7 +73,7 @@ impl Transcript {
     pub(super) fn put(&mut self, entry: Entry) -> Seq {
         match self.find(&entry.turn, &entry.id) {
             Some(seq) => {
-                self.entries[(seq - self.first) as usize] = entry;
+                *self.entries[(seq - self.first) as usize] = entry;
                 seq
             }
             None => self.push(entry),
@@ -82,7 +83,7 @@ impl Transcript {
     pub(super) fn push_front(&mut self, entry: Entry) {
         self.first -= 1;
         self.index(self.first, &entry);
-        self.entries.push_front(entry);
+        self.entries.push_front(entry.into());
     }
 
     pub(super) fn clear(&mut self) {
