@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use futures_util::future::join_all;
 use tokio::sync::mpsc;
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinSet, spawn_blocking};
 
 use super::launch::Launched;
 use super::recorder::Recorder;
-use super::{Address, Attachment, Client, Launch, Machine, Received, Server, disk, lookup};
+use super::{Address, Attachment, Client, Launch, Machine, Received, Server, disk, lookup, orphans};
 use crate::conversation::{ConversationId, Effect, Event};
 use crate::protocol::{Call, ListLoadedThreads, Notification, Reply, RequestId, ServerRequest};
 
@@ -47,6 +47,7 @@ pub struct Driver {
     /// Servers whose connection closed, to be cleared up at the end.
     lost: Vec<Launched>,
     recorder: Recorder,
+    interrupts: JoinSet<()>,
     ready: VecDeque<Input>,
     sender: mpsc::UnboundedSender<Arrival>,
     arrivals: mpsc::UnboundedReceiver<Arrival>,
@@ -59,6 +60,13 @@ struct Link {
     client: Client,
     launched: Option<Launched>,
     joined: Option<(Server, Attachment)>,
+}
+
+impl Link {
+    /// `None` for a server that Quire did not launch.
+    fn server(&self) -> Option<&Server> {
+        self.launched.as_ref().map(|it| &it.server).or(self.joined.as_ref().map(|(server, _)| server))
+    }
 }
 
 #[derive(Default)]
@@ -87,6 +95,7 @@ impl Driver {
             followers: BTreeMap::new(),
             unclaimed: Vec::new(),
             lost: Vec::new(),
+            interrupts: JoinSet::new(),
             ready: VecDeque::new(),
             sender,
             arrivals,
@@ -132,6 +141,11 @@ impl Driver {
                         let _ = sender.send(Arrival::Input(Input::Conversation(id, Event::Replied(step, reply))));
                     }
                 });
+            }
+            Effect::InterruptShell(interrupt) => {
+                let Some(link) = self.link_of(id) else { return };
+                let stop = orphans::interrupt_with_groups(link.client.clone(), link.server().cloned(), interrupt);
+                self.interrupts.spawn(stop);
             }
             Effect::Answer(request, result) => {
                 self.link_of(id).into_iter().for_each(|link| link.client.answer(request.clone(), result.clone()))
@@ -187,7 +201,8 @@ impl Driver {
 
     /// Completes the checkpoints, and ends this launch's server unless it has work or other clients.
     pub async fn finish(&mut self, has_work: bool) {
-        // A Codex that is exiting would compete with them for the processor.
+        while self.interrupts.join_next().await.is_some() {}
+        // A Codex that is exiting would compete with the checkpoints for the processor.
         self.recorder.finish().await;
         let links = std::mem::take(&mut self.links).into_values().map(async |link| match link.launched {
             Some(launched) => launched.release(Some(&link.client), has_work).await,
@@ -229,18 +244,17 @@ impl Driver {
             let home = self.home();
             return self.link(id, home);
         };
-        let leads_there = |link: &Link| {
-            link.launched.as_ref().is_some_and(|it| it.server == server)
-                || link.joined.as_ref().is_some_and(|it| it.0 == server)
-        };
-        let link = self.links.iter().find(|(_, link)| leads_there(link)).map(|(id, _)| *id).unwrap_or_else(|| {
-            let (link, receive) = self.new_link();
-            self.links.insert(
-                link,
-                Link { client: server.connect(receive), launched: None, joined: Some((server, attachment)) },
+        let link =
+            self.links.iter().find(|(_, link)| link.server() == Some(&server)).map(|(id, _)| *id).unwrap_or_else(
+                || {
+                    let (link, receive) = self.new_link();
+                    self.links.insert(
+                        link,
+                        Link { client: server.connect(receive), launched: None, joined: Some((server, attachment)) },
+                    );
+                    link
+                },
             );
-            link
-        });
         self.link(id, link);
     }
 

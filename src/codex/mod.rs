@@ -13,6 +13,7 @@ pub mod keeper;
 mod launch;
 pub mod lookup;
 mod machine;
+mod orphans;
 mod recorder;
 mod server;
 mod survey;

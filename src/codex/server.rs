@@ -128,10 +128,14 @@ impl Server {
         File::options().create(true).append(true).open(self.folder.join(name))
     }
 
+    pub(super) async fn process(&self) -> Result<Pid> {
+        let peer = connect_unix(&self.socket()).await?.peer_cred()?.pid();
+        peer.and_then(Pid::from_raw).context("the server has no process id")
+    }
+
     /// Ends the server and removes its folder. Asked once, Codex waits for its turns; asked twice, it ends them.
     pub(super) async fn retire(&self, client: &Client) -> Result<()> {
-        let peer = connect_unix(&self.socket()).await?.peer_cred()?.pid();
-        let pid = peer.and_then(Pid::from_raw).context("the server has no process id")?;
+        let pid = self.process().await?;
         let real_socket = self.socket().canonicalize()?;
         for signal in [Signal::TERM, Signal::TERM, Signal::KILL] {
             kill_process(pid, signal)?;

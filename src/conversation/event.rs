@@ -12,7 +12,7 @@ use super::opening::OpeningStep;
 use super::outbox::OutboxStep;
 use super::settings::SettingsStep;
 use super::{EndedTurn, HistoryPage, Message, Note, Picked, Queue, QueueEdit, QueueOutcome, Seq};
-use crate::protocol::{Call, FileChange, Notification, Reply, RequestId, ServerRequest};
+use crate::protocol::{Call, FileChange, InterruptTurn, Notification, Reply, RequestId, ServerRequest};
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -50,6 +50,8 @@ pub enum Effect {
     /// Deliver the events of this thread, its own or a sub-agent's.
     Follow(String),
     Call(Call, Step),
+    /// Interrupt a turn in which a `$` command runs, and end all that the command has started.
+    InterruptShell(InterruptTurn),
     Answer(RequestId, Value),
     /// Deliver [`Event::Woken`] after this long.
     Wake(Duration, Alarm),

@@ -6,7 +6,9 @@ use std::collections::{HashSet, VecDeque};
 use serde_json::Value;
 
 use super::turn::Stop;
-use super::{Checkpoint, Conversation, Effect, EndedTurn, Level, Message, Phase, QueueEdit, Signal, Step, TurnKind};
+use super::{
+    Body, Checkpoint, Conversation, Effect, EndedTurn, Entry, Level, Message, Phase, QueueEdit, Signal, Step, TurnKind,
+};
 use crate::protocol::extras::{GoalSwitch, SetGoal};
 use crate::protocol::{
     BackgroundTerminal, CallError, Compact, Done, Goal, InterruptTurn, ListTerminals, Page, Reply, RequestId,
@@ -143,10 +145,12 @@ impl Conversation {
     }
 
     pub(super) fn send_interrupt(&mut self) {
-        if let Some(turn_id) = self.turn.as_ref().and_then(|turn| turn.interrupt_id.clone()) {
-            // It fails only when the turn has just ended by itself.
-            self.call(InterruptTurn { thread_id: self.id(), turn_id }, Step::Try);
-        }
+        let Some(turn_id) = self.turn.as_ref().and_then(|turn| turn.interrupt_id.clone()) else { return };
+        let is_shell = |entry: &Entry| entry.turn == turn_id && matches!(&entry.body, Body::Command(it) if it.by_user);
+        let runs_shell = self.running_commands().into_iter().any(|(_, entry)| is_shell(entry));
+        // It fails only when the turn has just ended by itself.
+        let interrupt = InterruptTurn { thread_id: self.id(), turn_id };
+        if runs_shell { self.effect(Effect::InterruptShell(interrupt)) } else { self.call(interrupt, Step::Try) }
     }
 
     /// Sends what waits, as far as the thread can take it.

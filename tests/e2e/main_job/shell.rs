@@ -19,7 +19,8 @@ fn a_shell_line_runs_outside_the_policy_and_the_model_sees_it() {
 fn escape_stops_it_and_its_output_stays() {
     let scene = Scene::new();
     let terminal = scene.open(&[]);
-    terminal.submit("$echo begun; sleep 600").expect("│ begun");
+    terminal.submit("$echo begun; sleep 600 | cat; echo never").expect("│ begun");
+    eventually("it sleeps", || scene.processes().iter().any(|it| it.command_line == "sleep 600"));
     let screen = terminal.press(Key::ESC).expect_idle("interrupted");
     assert!(screen.contains("│ begun"));
     eventually("the command has ended", || !scene.processes().iter().any(|it| it.command_line.contains("sleep 600")));
