@@ -50,7 +50,7 @@ pub(super) struct History {
     pub loading: bool,
     wants_all: bool,
     beginning: Transcript,
-    /// On average, in the last page.
+    /// On average, in the last pages. It falls slowly, as a page may hold only a compaction or a `$` command.
     items_a_turn: usize,
     /// Counts the times that the transcript was emptied, so that a page asked for earlier is dropped.
     generation: u64,
@@ -149,8 +149,8 @@ impl Conversation {
             let entries = stored_entries(page.data.into_iter().zip(notes).rev().collect());
             return entries.into_iter().for_each(|entry| _ = self.history.beginning.put(entry));
         }
-        self.history.items_a_turn =
-            page.data.iter().map(|turn| turn.items.len()).sum::<usize>() / page.data.len().max(1);
+        let average = page.data.iter().map(|turn| turn.items.len()).sum::<usize>() / page.data.len().max(1);
+        self.history.items_a_turn = average.max(self.history.items_a_turn * 3 / 4);
         let mut turns = join_reviews(page.data.into_iter().zip(notes).collect());
         let overlaps = turns.iter().any(|(turn, _)| self.transcript.has_turn(&turn.id));
         if place == Place::Older || !self.transcript.has_turns() {
