@@ -149,7 +149,9 @@ pub fn bearer(request: &Request) -> &str {
 /// The callback ports are the same for every Codex, and a new login ends the one that has them. So tests take
 /// turns, and stay away from a login that is not theirs.
 pub fn claim_callback_ports() -> File {
-    let lock = File::create(std::env::temp_dir().join("quire-test-callback.lock")).unwrap();
+    // Another user's tests may have made the file.
+    let path = std::env::temp_dir().join("quire-test-callback.lock");
+    let lock = File::open(&path).or_else(|_| File::create(&path)).unwrap();
     lock.lock().unwrap();
     expect_callback_ports_free();
     lock
