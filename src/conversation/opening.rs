@@ -152,7 +152,7 @@ impl Conversation {
         matches!(self.options.target, Target::Fork { .. }) && !(self.settings.is_some() && self.is_saved())
     }
 
-    fn begin_attempt(&mut self) {
+    pub(super) fn begin_attempt(&mut self) {
         let opening = &mut self.opening;
         (opening.attempt, opening.ahead) = (opening.attempt + 1, None);
         (opening.refusals, opening.doubts, opening.is_looking_again, opening.calls_about_agents) = (0, 0, false, 0);
@@ -370,7 +370,9 @@ impl Conversation {
         let source = self.source().unwrap_or_default();
         let is_missing =
             ["no rollout found", "thread not loaded", "invalid thread id"].iter().any(|w| error.mentions(w));
-        if error.mentions("already has an active writer") && self.opening.refusals < MOST_REFUSALS {
+        // The second comes of a sign-in or a change of settings while the thread was starting.
+        let may_pass = error.mentions("already has an active writer") || error.mentions("retry starting the thread");
+        if may_pass && self.opening.refusals < MOST_REFUSALS {
             self.opening.refusals += 1;
             self.read_config();
         } else if error.mentions("already has an active writer") {

@@ -302,6 +302,11 @@ impl Conversation {
 
     fn start_refused(&mut self, kind: TurnKind, message: Option<&str>, error: &CallError) {
         self.turn.take_if(|turn| turn.id.is_none());
+        // The server of a run that has just ended is about to close the connection, and the thread then opens afresh.
+        if let Some(message) = message.filter(|_| error.mentions("is draining")).and_then(|id| self.take_unechoed(id)) {
+            self.outbox.waiting.push_front(Action::Send(message));
+            return self.begin_attempt();
+        }
         let what = match kind {
             TurnKind::Model => "take the message",
             TurnKind::Shell => "run the command",
