@@ -94,6 +94,7 @@ fn if_codex_dies_it_is_restarted_with_the_draft_intact_and_nothing_sent_twice() 
 fn a_thread_with_no_turn_survives_a_restart_too() {
     let scene = Scene::new();
     let terminal = scene.open(&[]);
+    terminal.expect("GPT-6-Sol");
     terminal.submit("/model gpt-5.5").expect("Model: GPT-5.5");
     kill_codex(&scene);
     terminal.expect("Codex stopped unexpectedly");

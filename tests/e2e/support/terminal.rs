@@ -237,8 +237,14 @@ impl Terminal {
 
     #[track_caller]
     fn wait_for(&self, what: &str, mut condition: impl FnMut(&Screen) -> bool) -> Screen {
+        let mut seen = None;
         let outcome = poll(PATIENCE, || {
-            let (closed, screen) = (self.is_closed(), self.screen());
+            let (closed, written) = (self.is_closed(), lock(&self.emulator).raw.len());
+            // Reading the screen takes milliseconds, which the programs under test need more.
+            if seen.replace(written) == Some(written) && !closed {
+                return None;
+            }
+            let screen = self.screen();
             if condition(&screen) { Some(Some(screen)) } else { closed.then_some(None) }
         });
         match outcome {

@@ -13,6 +13,7 @@ fn each_tab_has_its_own_draft_queue_model_and_policy() {
     let screen = terminal.expect("% left");
     assert!(!screen.contains("draft here") && !screen.contains("queued here"));
     terminal.submit("/permissions read-only").expect("Permissions: Read only");
+    terminal.expect("GPT-6-Sol");
     terminal.submit(&format!("/model {DIRECT_TOOLS_MODEL}")).expect("Model: GPT-5.5");
     terminal.submit("second").expect_idle("Okay.");
     assert_eq!(scene.model.wait_for_request(|it| it.prompt() == "second").model(), DIRECT_TOOLS_MODEL);
