@@ -145,6 +145,7 @@ impl Driver {
             Effect::InterruptShell(interrupt) => {
                 let Some(link) = self.link_of(id) else { return };
                 let stop = orphans::interrupt_with_groups(link.client.clone(), link.server().cloned(), interrupt);
+                while self.interrupts.try_join_next().is_some() {}
                 self.interrupts.spawn(stop);
             }
             Effect::Answer(request, result) => {
@@ -240,29 +241,24 @@ impl Driver {
     }
 
     fn found(&mut self, id: ConversationId, found: Option<(Server, Attachment)>) {
-        let Some((server, attachment)) = found else {
-            let home = self.home();
-            return self.link(id, home);
+        let link = match found {
+            Some((server, attachment)) => self.join(server, attachment),
+            None => self.home(),
         };
-        let link =
-            self.links.iter().find(|(_, link)| link.server() == Some(&server)).map(|(id, _)| *id).unwrap_or_else(
-                || {
-                    let (link, receive) = self.new_link();
-                    self.links.insert(
-                        link,
-                        Link { client: server.connect(receive), launched: None, joined: Some((server, attachment)) },
-                    );
-                    link
-                },
-            );
-        self.link(id, link);
-    }
-
-    fn link(&mut self, id: ConversationId, link: LinkId) {
         if let Some(follower) = self.followers.get_mut(&id) {
             follower.link = Some(link);
             self.ready.push_back(Input::Conversation(id, Event::Connected));
         }
+    }
+
+    fn join(&mut self, server: Server, attachment: Attachment) -> LinkId {
+        if let Some((link, _)) = self.links.iter().find(|(_, link)| link.server() == Some(&server)) {
+            return *link;
+        }
+        let (link, receive) = self.new_link();
+        let client = server.connect(receive);
+        self.links.insert(link, Link { client, launched: None, joined: Some((server, attachment)) });
+        link
     }
 
     fn home(&mut self) -> LinkId {

@@ -31,6 +31,8 @@ struct Recording {
     warm: Option<(Instant, Snapshot)>,
     /// Taken for a turn whose id is not yet known.
     before: Option<Snapshot>,
+    /// Taken for a turn that is about to end.
+    wrapped_up: Option<Snapshot>,
     /// How the last turn ended, which is how a goal's next turn begins: so no change falls between the two.
     after: Option<(Instant, Snapshot)>,
     /// The tree is past the limits, and looking again at every step would cost each time.
@@ -120,8 +122,12 @@ impl Recording {
             Checkpoint::Patched { turn, changes } => {
                 checkpoints.note_patch(thread, &turn, &changes.into_iter().map(patched_file).collect::<Vec<_>>())?;
             }
-            Checkpoint::End { turn } => {
-                let after = checkpoints.end_turn(thread, &turn)?;
+            Checkpoint::WrapUp => self.wrapped_up = checkpoints.snapshot().ok(),
+            Checkpoint::End { turn, as_wrapped_up } => {
+                let after = match self.wrapped_up.take().filter(|_| as_wrapped_up) {
+                    Some(taken) => checkpoints.end_turn_with(thread, &turn, taken)?,
+                    None => checkpoints.end_turn(thread, &turn)?,
+                };
                 checkpoints.prune()?;
                 self.after = Some((Instant::now(), after));
             }

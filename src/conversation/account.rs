@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
+use super::event::Alarm;
 use super::{Conversation, Effect, EndedTurn, Failure, FailureKind, Level, Phase, Signal, Step, Target, TurnKind};
 use crate::protocol::account::{
     AccountResponse, ConfigLayers, FileContents, Identity, Provider, ReadAccount, ReadConfigLayers, ReadFile,
@@ -82,16 +83,11 @@ pub enum AccountStep {
     ReadLimits,
 }
 
-/// Why a conversation asked to be woken.
 #[derive(Clone, Copy, Debug)]
-pub enum Alarm {
+pub enum AccountAlarm {
     BackendIsSlow,
     RaceIsOver,
-    TakeUpTokens {
-        tries: u8,
-    },
-    /// Time to see whether the usage limit has reset. The number tells this wait from earlier ones.
-    Limit(u64),
+    TakeUpTokens { tries: u8 },
 }
 
 impl Conversation {
@@ -152,21 +148,24 @@ impl Conversation {
     pub(super) fn limit_wait_for_account(&mut self) {
         match self.account.standing {
             Standing::Unknown if !self.provider().uses_login => self.account.standing = Standing::WorthTrying,
-            Standing::Unknown => self.effect(Effect::Wake(BACKEND_PATIENCE, Alarm::BackendIsSlow)),
+            Standing::Unknown => self.wake(BACKEND_PATIENCE, AccountAlarm::BackendIsSlow),
             _ => {}
         }
     }
 
-    pub(super) fn woken(&mut self, alarm: Alarm) {
+    fn wake(&mut self, delay: Duration, alarm: AccountAlarm) {
+        self.effect(Effect::Wake(delay, Alarm::Account(alarm)));
+    }
+
+    pub(super) fn account_woken(&mut self, alarm: AccountAlarm) {
         match alarm {
-            Alarm::BackendIsSlow if self.account.standing == Standing::Unknown => {
+            AccountAlarm::BackendIsSlow if self.account.standing == Standing::Unknown => {
                 self.account.standing = Standing::WorthTrying;
             }
-            Alarm::BackendIsSlow => {}
-            Alarm::RaceIsOver => self.call(ReadAccount { refresh_token: true }, AccountStep::Read),
-            Alarm::TakeUpTokens { tries } if self.account.is_waiting => self.take_up_tokens(tries),
-            Alarm::TakeUpTokens { .. } => {}
-            Alarm::Limit(wait) => self.check_reset(wait),
+            AccountAlarm::BackendIsSlow => {}
+            AccountAlarm::RaceIsOver => self.call(ReadAccount { refresh_token: true }, AccountStep::Read),
+            AccountAlarm::TakeUpTokens { tries } if self.account.is_waiting => self.take_up_tokens(tries),
+            AccountAlarm::TakeUpTokens { .. } => {}
         }
     }
 
@@ -224,7 +223,7 @@ impl Conversation {
         if has_failed && !self.account.is_waiting {
             return;
         } else if has_failed && tries < MOST_TOKEN_TRIES {
-            return self.effect(Effect::Wake(TOKEN_PAUSE, Alarm::TakeUpTokens { tries }));
+            return self.wake(TOKEN_PAUSE, AccountAlarm::TakeUpTokens { tries });
         } else if has_failed {
             let advice = "The saved login has expired, or is for another account, which a running Codex does not take up. Sign in here.";
             self.notice(Level::Warning, advice);
@@ -319,7 +318,7 @@ impl Conversation {
         if lost_race {
             self.notice(Level::Info, "Another Codex renewed the login at the same moment. Going on with that one.");
             self.account.standing = Standing::Reloading;
-            self.effect(Effect::Wake(RACE_PAUSE, Alarm::RaceIsOver));
+            self.wake(RACE_PAUSE, AccountAlarm::RaceIsOver);
             self.go_on();
         } else if self.was_refused() {
             self.wait_for_sign_in();

@@ -121,7 +121,7 @@ impl Conversation {
     }
 
     fn ask_about_agents(&mut self, call: impl Into<Call>, step: AgentStep) {
-        self.opening.calls_about_agents += 1;
+        self.opening.attempt.calls_about_agents += 1;
         self.call(call, step);
     }
 
@@ -139,8 +139,8 @@ impl Conversation {
             }
             AgentStep::Join => reply.decode().into_iter().for_each(|opened| self.agent_joined(opened)),
         }
-        self.opening.calls_about_agents -= 1;
-        if self.opening.calls_about_agents == 0 && self.phase == Phase::Opening {
+        self.opening.attempt.calls_about_agents -= 1;
+        if self.opening.attempt.calls_about_agents == 0 && self.phase == Phase::Opening {
             self.become_ready();
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::account::{AccountStep, Alarm};
+use super::account::{AccountAlarm, AccountStep};
 use super::agents::AgentStep;
 use super::history::HistoryStep;
 use super::opening::OpeningStep;
@@ -108,8 +108,12 @@ pub enum Checkpoint {
         turn: String,
         changes: Vec<FileChange>,
     },
+    /// The turn is about to end: take its last snapshot while Codex wraps it up.
+    WrapUp,
     End {
         turn: String,
+        /// Nothing has happened since [`Self::WrapUp`], so its snapshot is how the turn ended.
+        as_wrapped_up: bool,
     },
 }
 
@@ -122,6 +126,17 @@ pub struct PathFacts {
     pub in_false_repository: bool,
     /// What is now at each path, where there is something.
     pub existing: Vec<(PathBuf, String)>,
+}
+
+/// Why a conversation asked to be woken.
+#[derive(Clone, Copy, Debug)]
+pub enum Alarm {
+    Account(AccountAlarm),
+    /// Time to see whether the usage limit has reset. The number tells this wait from earlier ones.
+    Limit(u64),
+    ShutdownIsSlow {
+        attempt: u32,
+    },
 }
 
 /// Why a call was made, and so what its reply means.

@@ -255,7 +255,7 @@ impl Conversation {
         }
         // Nobody may have been there when the last turn ended.
         if let Some(turn) = self.last_turn.as_ref().filter(|_| self.opening.joined && self.turn.is_none()) {
-            self.checkpoint(Checkpoint::End { turn: turn.id.clone() });
+            self.checkpoint(Checkpoint::End { turn: turn.id.clone(), as_wrapped_up: false });
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::account::{AccountStep, Alarm};
+use super::account::AccountStep;
+use super::event::Alarm;
 use super::{Conversation, Effect, FailureKind, Signal};
 use crate::protocol::account::{Identity, RateLimitsResponse, ReadRateLimits};
 use crate::protocol::{RateLimitWindow, RateLimits, Reply};

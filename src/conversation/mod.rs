@@ -58,6 +58,7 @@ pub use transcript::{Seq, Transcript};
 pub use turn::{ActiveTurn, EndedTurn, TurnKind};
 
 use crate::protocol::{Call, Done, Goal, Item, Notification, Reply, Thread, ThreadSettings, ThreadStatus, TokenUsage};
+use event::Alarm;
 
 /// Tells conversations apart, also before Codex has given them a thread.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -137,7 +138,9 @@ impl Conversation {
             Event::Notified(notification) => self.notified(notification),
             Event::Requested(id, request) => self.requested(id, request),
             Event::Replied(step, reply) => self.replied(step, reply),
-            Event::Woken(alarm) => self.woken(alarm),
+            Event::Woken(Alarm::Account(alarm)) => self.account_woken(alarm),
+            Event::Woken(Alarm::Limit(wait)) => self.check_reset(wait),
+            Event::Woken(Alarm::ShutdownIsSlow { attempt }) => self.shutdown_is_slow(attempt),
             Event::Connected => self.connected(),
             Event::Disconnected { reason, was_up } => self.disconnected(reason, was_up),
             Event::Located(project_roots) => self.located(project_roots),
@@ -200,6 +203,12 @@ impl Conversation {
     }
 
     fn notified(&mut self, notification: Notification) {
+        if matches!(
+            notification,
+            Notification::ItemStarted { .. } | Notification::ItemCompleted { .. } | Notification::HookCompleted { .. }
+        ) {
+            self.work_goes_on();
+        }
         if let Some(agent) = notification.thread_id().and_then(|id| self.agents.iter().position(|a| a.thread == id)) {
             return self.agent_notified(agent, notification);
         }
@@ -223,7 +232,7 @@ impl Conversation {
             Notification::Error { will_retry: true, error, .. } => self.retrying(error),
             Notification::RequestResolved { request_id, .. } => self.resolved(&request_id),
             Notification::SettingsUpdated { thread_settings, .. } => self.settings_updated(thread_settings),
-            Notification::TokenUsage { token_usage, .. } => self.usage = Some(token_usage),
+            Notification::TokenUsage { token_usage, .. } => self.response_ended(token_usage),
             Notification::Renamed { thread_name, .. } => {
                 if let Some(thread) = &mut self.thread {
                     thread.name = thread_name;
@@ -271,7 +280,7 @@ impl Conversation {
                     self.notice(Level::Error, &format!("Could not {what}: {error}"));
                 }
             }
-            Step::InAttempt(attempt, step) if attempt == self.opening.attempt => self.replied(*step, reply),
+            Step::InAttempt(attempt, step) if attempt == self.opening.attempt.number => self.replied(*step, reply),
             Step::InAttempt(..) | Step::Try => {}
         }
     }
@@ -279,7 +288,7 @@ impl Conversation {
     fn call(&mut self, call: impl Into<Call>, step: impl Into<Step>) {
         let step = match step.into() {
             step @ (Step::Opening(_) | Step::Settings(_) | Step::Agents(_)) => {
-                Step::InAttempt(self.opening.attempt, Box::new(step))
+                Step::InAttempt(self.opening.attempt.number, Box::new(step))
             }
             step => step,
         };

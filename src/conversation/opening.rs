@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
+use super::event::Alarm;
 use super::history::{FIRST_PAGE, Place, may_have_missed_an_end};
 use super::warnings::Warnings;
 use super::{Conversation, DiskTask, Effect, Event, HistoryPage, Level, Signal, Step, Target, Trust, overlay};
@@ -22,6 +23,8 @@ const CRASH_WINDOW: Duration = Duration::from_secs(10);
 const MOST_REFUSALS: u32 = 8;
 /// A turn that was cut by a crash looks doubtful for good.
 const MOST_DOUBTS: u32 = 3;
+/// The server of a run is gone well within this. Any other first finishes its turns, however long they take.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
@@ -52,17 +55,23 @@ enum Ahead {
     Started(Reply),
 }
 
+/// One try at opening the thread.
 #[derive(Default)]
-pub(super) struct Opening {
-    pub attempt: u32,
+pub(super) struct Attempt {
+    pub number: u32,
+    pub calls_about_agents: usize,
     refusals: u32,
     /// How often a resume has given a doubtful history.
     doubts: u32,
     /// The thread is being resumed once more, and the reply will hold all that Codex says of it until then.
     is_looking_again: bool,
-    pub calls_about_agents: usize,
     /// Set from asking for a thread until the configuration has been read.
     ahead: Option<Ahead>,
+}
+
+#[derive(Default)]
+pub(super) struct Opening {
+    pub attempt: Attempt,
     /// Codex's configuration with this thread's overrides on top.
     pub config: Value,
     /// The thread was live on its server before this conversation came to it.
@@ -145,7 +154,7 @@ impl Conversation {
             Event::Requested(_, request) => Some(request.origin().thread_id.as_str()),
             _ => None,
         };
-        self.opening.is_looking_again && thread.is_some() && thread == self.thread_id()
+        self.opening.attempt.is_looking_again && thread.is_some() && thread == self.thread_id()
     }
 
     pub(super) fn is_forking(&self) -> bool {
@@ -153,11 +162,21 @@ impl Conversation {
     }
 
     pub(super) fn begin_attempt(&mut self) {
-        let opening = &mut self.opening;
-        (opening.attempt, opening.ahead) = (opening.attempt + 1, None);
-        (opening.refusals, opening.doubts, opening.is_looking_again, opening.calls_about_agents) = (0, 0, false, 0);
+        self.opening.attempt = Attempt { number: self.opening.attempt.number + 1, ..Attempt::default() };
         self.picks.forget_calls();
         self.enter(Phase::Opening);
+    }
+
+    /// A server that is shutting down starts no turn. Once it has closed the connection, the thread opens afresh.
+    pub(super) fn wait_for_shutdown(&mut self) {
+        self.begin_attempt();
+        self.effect(Effect::Wake(SHUTDOWN_PATIENCE, Alarm::ShutdownIsSlow { attempt: self.opening.attempt.number }));
+    }
+
+    pub(super) fn shutdown_is_slow(&mut self, attempt: u32) {
+        if attempt == self.opening.attempt.number && self.phase == Phase::Opening {
+            self.close("This thread's Codex is shutting down, and starts no turn. Try again once its work has ended.");
+        }
     }
 
     pub(super) fn connect(&mut self) {
@@ -186,7 +205,7 @@ impl Conversation {
     fn start_ahead(&mut self) {
         let options = &self.options;
         if options.trust == Trust::Withhold && options.access.sandbox.is_some() && options.extra_folders.is_empty() {
-            (self.opening.unknown_folder, self.opening.ahead) = (true, Some(Ahead::Starting));
+            self.opening.attempt.ahead = Some(Ahead::Starting);
             self.open();
         }
     }
@@ -237,11 +256,11 @@ impl Conversation {
                 self.disk(DiskTask::Locate(self.cwd().to_owned()));
             }),
             OpeningStep::WriteTrust => reply.decode().map(|Done {}| self.read_config()),
-            OpeningStep::Open if self.opening.ahead.is_some() => {
-                return self.opening.ahead = Some(Ahead::Started(reply));
+            OpeningStep::Open if self.opening.attempt.ahead.is_some() => {
+                return self.opening.attempt.ahead = Some(Ahead::Started(reply));
             }
             OpeningStep::Open => {
-                self.opening.is_looking_again = false;
+                self.opening.attempt.is_looking_again = false;
                 reply.decode().map(|opened| self.opened(opened))
             }
             OpeningStep::Unarchive => reply.decode().map(|Done {}| self.open()),
@@ -256,7 +275,7 @@ impl Conversation {
         let is_known = |root: &PathBuf| projects[root.to_string_lossy().as_ref()]["trust_level"].is_string();
         self.opening.unknown_folder = !project_roots.iter().any(is_known);
         let must_ask = self.opening.unknown_folder && self.options.trust == Trust::Ask && self.source().is_none();
-        match (self.opening.ahead.take(), project_roots.pop()) {
+        match (self.opening.attempt.ahead.take(), project_roots.pop()) {
             (Some(Ahead::Starting), _) => {}
             (Some(Ahead::Started(reply)), _) => self.opening_replied(OpeningStep::Open, reply),
             (None, Some(root)) if must_ask => self.enter(Phase::AskingTrust(root)),
@@ -281,7 +300,8 @@ impl Conversation {
             setup.model = self.options.model.clone();
             setup.model_provider = self.options.provider.clone();
             // Starting with a writable sandbox would record the folder as trusted, as a side effect.
-            setup.sandbox = self.opening.unknown_folder.then_some(SandboxMode::ReadOnly);
+            let may_be_unknown = self.opening.unknown_folder || self.opening.attempt.ahead.is_some();
+            setup.sandbox = may_be_unknown.then_some(SandboxMode::ReadOnly);
             self.call(StartThread { setup, experimental_raw_events: true }, OpeningStep::Open);
             return self.prepare_to_send();
         };
@@ -325,8 +345,9 @@ impl Conversation {
     fn opened(&mut self, opened: ThreadOpened) {
         let ThreadOpened { thread, settings, initial_turns_page } = opened;
         let is_doubtful = self.opening.joined && initial_turns_page.as_ref().is_some_and(may_have_missed_an_end);
-        if is_doubtful && self.opening.doubts < MOST_DOUBTS {
-            (self.opening.doubts, self.opening.is_looking_again) = (self.opening.doubts + 1, true);
+        if is_doubtful && self.opening.attempt.doubts < MOST_DOUBTS {
+            (self.opening.attempt.doubts, self.opening.attempt.is_looking_again) =
+                (self.opening.attempt.doubts + 1, true);
             return self.open();
         }
         let (source, is_fork) = (self.source(), self.is_forking());
@@ -372,12 +393,14 @@ impl Conversation {
             ["no rollout found", "thread not loaded", "invalid thread id"].iter().any(|w| error.mentions(w));
         // The second comes of a sign-in or a change of settings while the thread was starting.
         let may_pass = error.mentions("already has an active writer") || error.mentions("retry starting the thread");
-        if may_pass && self.opening.refusals < MOST_REFUSALS {
-            self.opening.refusals += 1;
+        if may_pass && self.opening.attempt.refusals < MOST_REFUSALS {
+            self.opening.attempt.refusals += 1;
             self.read_config();
         } else if error.mentions("already has an active writer") {
             self.enter(Phase::HeldElsewhere);
             self.give_back_unsent();
+        } else if error.is_from_shutdown() {
+            self.wait_for_shutdown();
         } else if error.mentions("is archived") && matches!(step, OpeningStep::Open) {
             self.call(UnarchiveThread { thread_id: source }, OpeningStep::Unarchive);
         } else if is_missing && self.options.target == Target::New && self.opening.saved {

@@ -69,7 +69,7 @@ impl Outbox {
 pub enum OutboxStep {
     Start {
         kind: TurnKind,
-        message: Option<String>,
+        action: Action,
     },
     /// `then` is the rejection that must reach Codex after the words that explain it.
     Steer {
@@ -187,12 +187,13 @@ impl Conversation {
                 self.call(RunShellCommand { thread_id, command: line }, Step::Do("run the command"));
             }
             (Action::Shell { line, may_be_skill: false }, None) if is_idle => {
-                self.start(TurnKind::Shell, RunShellCommand { thread_id, command: line }, None);
+                let run = RunShellCommand { thread_id, command: line.clone() };
+                self.start(TurnKind::Shell, run, Action::Shell { line, may_be_skill: false });
             }
             // Sent during a turn, either would interrupt it.
-            (Action::Compact, _) if is_idle => self.start(TurnKind::Compaction, Compact { thread_id }, None),
+            (Action::Compact, _) if is_idle => self.start(TurnKind::Compaction, Compact { thread_id }, Action::Compact),
             (Action::Review(target), _) if is_idle => {
-                self.start(TurnKind::Review, StartReview { thread_id, target }, None)
+                self.start(TurnKind::Review, StartReview { thread_id, target: target.clone() }, Action::Review(target))
             }
             (action, _) => return Err(action),
         }
@@ -221,15 +222,15 @@ impl Conversation {
             client_user_message_id: id.clone(),
             output_schema: self.options.output_schema.clone(),
         };
-        self.outbox.in_flight.extend(id.clone());
-        self.outbox.unechoed.extend(id.is_some().then_some(message));
-        self.start(TurnKind::Model, start, id);
+        self.outbox.unechoed.extend(id.is_some().then(|| message.clone()));
+        self.outbox.in_flight.extend(id);
+        self.start(TurnKind::Model, start, Action::Send(message));
         Ok(())
     }
 
-    fn start(&mut self, kind: TurnKind, call: impl Into<crate::protocol::Call>, message: Option<String>) {
+    fn start(&mut self, kind: TurnKind, call: impl Into<crate::protocol::Call>, action: Action) {
         self.expect_turn(kind);
-        self.call(call, OutboxStep::Start { kind, message });
+        self.call(call, OutboxStep::Start { kind, action });
     }
 
     pub(super) fn steer(
@@ -264,10 +265,10 @@ impl Conversation {
 
     pub(super) fn outbox_replied(&mut self, step: OutboxStep, reply: Reply) {
         match step {
-            OutboxStep::Start { kind, message } => {
-                self.outbox.in_flight.retain(|id| Some(id) != message.as_ref());
+            OutboxStep::Start { kind, action } => {
+                self.outbox.in_flight.retain(|id| !matches!(&action, Action::Send(message) if message.id == *id));
                 match (reply.result.clone(), reply.decode()) {
-                    (Err(error), _) => self.start_refused(kind, message.as_deref(), &error),
+                    (Err(error), _) => self.start_refused(kind, action, &error),
                     (_, Ok(TurnResponse { turn })) if self.has_ended(&turn.id) => self.give_back_unechoed(),
                     (_, Ok(TurnResponse { turn })) => _ = self.expect_turn(kind).id.get_or_insert(turn.id),
                     // A `$` command and a compaction are not told their turn.
@@ -300,12 +301,12 @@ impl Conversation {
         }
     }
 
-    fn start_refused(&mut self, kind: TurnKind, message: Option<&str>, error: &CallError) {
+    fn start_refused(&mut self, kind: TurnKind, action: Action, error: &CallError) {
         self.turn.take_if(|turn| turn.id.is_none());
-        // The server of a run that has just ended is about to close the connection, and the thread then opens afresh.
-        if let Some(message) = message.filter(|_| error.mentions("is draining")).and_then(|id| self.take_unechoed(id)) {
-            self.outbox.waiting.push_front(Action::Send(message));
-            return self.begin_attempt();
+        let refused = if let Action::Send(message) = &action { self.take_unechoed(&message.id) } else { None };
+        if error.is_from_shutdown() {
+            self.outbox.waiting.push_front(action);
+            return self.wait_for_shutdown();
         }
         let what = match kind {
             TurnKind::Model => "take the message",
@@ -314,7 +315,6 @@ impl Conversation {
             TurnKind::Review => "start the review",
         };
         self.notice(Level::Error, &format!("Codex could not {what}: {error}"));
-        let refused = self.take_unechoed(message.unwrap_or_default());
         self.give_back(refused.into_iter().collect());
     }
 

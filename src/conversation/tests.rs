@@ -20,6 +20,8 @@ pub(crate) struct Simulation {
     is_loaded: bool,
     /// What the next resumes give as the newest turn, in place of the truth.
     stale_turns: Vec<Value>,
+    /// Each refuses one call of a method, with these words.
+    refusals: Vec<(&'static str, &'static str)>,
     turn: Option<String>,
     ended: Vec<Value>,
     items: Vec<Value>,
@@ -66,6 +68,7 @@ impl Simulation {
             queue: Queue::default(),
             is_loaded: false,
             stale_turns: Vec::new(),
+            refusals: Vec::new(),
             turn: None,
             ended: Vec::new(),
             items: Vec::new(),
@@ -112,6 +115,9 @@ impl Simulation {
     }
 
     fn reply(&mut self, method: &str, params: &Value) -> Result<Value, &'static str> {
+        if let Some((_, words)) = self.refusals.pop_if(|(refused, _)| *refused == method) {
+            return Err(words);
+        }
         let status = if self.is_loaded { "idle" } else { "notLoaded" };
         let stale = self.stale_turns.pop_if(|_| method == "thread/resume");
         let newest: Vec<_> = stale.iter().chain(self.ended.iter().rev().skip(stale.iter().len())).take(5).collect();
@@ -274,6 +280,34 @@ fn a_turn_that_ends_while_its_thread_is_being_joined_is_not_taken_for_a_stopped_
     };
     assert_eq!(state_after(1), State::Done);
     assert_eq!(state_after(100), State::Stopped, "a turn that a crash has cut looks the same for good");
+}
+
+#[test]
+fn a_start_that_codex_asks_to_retry_is_retried_but_not_for_ever() {
+    let delivered_after = |times| {
+        let refusals = vec![("thread/start", "retry starting the thread"); times];
+        let mut codex = Simulation { refusals, ..Simulation::new() };
+        let mut conversation = Conversation::new(Options::new(Target::New, "/project".into()), codex.now);
+        conversation.send(Message::new("go"));
+        codex.run_out(&mut conversation);
+        (codex.delivered.len(), matches!(conversation.phase(), Phase::Closed(_)))
+    };
+    assert_eq!(delivered_after(2), (1, false));
+    assert_eq!(delivered_after(100), (0, true));
+}
+
+#[test]
+fn what_a_server_refuses_as_it_shuts_down_goes_to_the_next_one() {
+    for method in ["thread/start", "turn/start"] {
+        let mut codex = Simulation { refusals: vec![(method, "Server is draining")], ..Simulation::new() };
+        let mut conversation = Conversation::new(Options::new(Target::New, "/project".into()), codex.now);
+        conversation.send(Message::new("go"));
+        codex.run_out(&mut conversation);
+        assert!(codex.delivered.is_empty());
+        codex.happen(Happening::Crash);
+        codex.run_out(&mut conversation);
+        assert_eq!(codex.delivered.get("go"), Some(&1), "{method}");
+    }
 }
 
 #[derive(Clone, Debug)]

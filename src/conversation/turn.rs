@@ -9,10 +9,12 @@ use super::{
     Access, Body, Checkpoint, Conversation, DiskTask, Effect, Entry, Failure, FailureKind, Level, Note, Seq, Signal,
     Status, Totals,
 };
-use crate::protocol::{Goal, ThreadSettings, Turn, TurnError, TurnStatus};
+use crate::protocol::{Goal, ThreadSettings, TokenUsage, Turn, TurnError, TurnStatus};
 
 const TOTALS: &str = "totals";
 const FAILURE: &str = "failure";
+/// Codex needs about ten milliseconds from the model's last word to the turn's end. In more, files may have changed.
+const LONGEST_WRAP_UP: Duration = Duration::from_millis(50);
 
 pub struct ActiveTurn {
     /// `None` until Codex has answered the call that starts it.
@@ -33,6 +35,8 @@ pub struct ActiveTurn {
     pub(super) context_before_compaction: Option<u64>,
     /// The newest patch that has been compared with the turn's diff.
     pub(super) revealed: Option<Seq>,
+    /// Set from the model's last word until any item or hook that follows it.
+    pub(super) wrapping_up_since: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -95,6 +99,7 @@ impl Conversation {
             review_is_in: false,
             context_before_compaction: None,
             revealed: None,
+            wrapping_up_since: None,
         })
     }
 
@@ -122,6 +127,23 @@ impl Conversation {
         }
     }
 
+    /// Usage is told after each response and the tools that it called. If it ended in an answer, so will the turn.
+    pub(super) fn response_ended(&mut self, usage: TokenUsage) {
+        self.usage = Some(usage);
+        let newest = self.transcript.iter().next_back().map(|(_, entry)| entry);
+        let answered = newest.filter(|entry| matches!(entry.body, Body::Answer(_))).map(|entry| &entry.turn);
+        let Some(turn) = self.turn.as_mut().filter(|turn| turn.kind == TurnKind::Model) else { return };
+        let is_over = answered.is_some() && answered == turn.id.as_ref() && self.open_items.is_empty();
+        turn.wrapping_up_since = is_over.then_some(self.now);
+        if is_over {
+            self.checkpoint(Checkpoint::WrapUp);
+        }
+    }
+
+    pub(super) fn work_goes_on(&mut self) {
+        self.turn.iter_mut().for_each(|turn| turn.wrapping_up_since = None);
+    }
+
     pub(super) fn turn_completed(&mut self, turn: &Turn) {
         if self.has_ended(&turn.id) {
             return;
@@ -129,6 +151,8 @@ impl Conversation {
         // A turn that is only expected is not the one that ends here.
         let active = self.turn.take_if(|active| active.id.is_some());
         let (mut status, mut error) = (turn.status, turn.error.clone());
+        let wrapping_up_since = active.as_ref().and_then(|active| active.wrapping_up_since);
+        let as_wrapped_up = wrapping_up_since.is_some_and(|since| self.now.duration_since(since) < LONGEST_WRAP_UP);
         let (kind, stop) = active.map_or((TurnKind::Model, None), |active| (active.kind, active.stop));
         if let (Some(Stop::Hopeless(cause)), TurnStatus::Interrupted) = (&stop, status) {
             (status, error) = (TurnStatus::Failed, Some(cause.clone()));
@@ -153,7 +177,7 @@ impl Conversation {
             self.signal(Signal::Settled(seq));
         }
         if kind == TurnKind::Model {
-            self.checkpoint(Checkpoint::End { turn: turn.id.clone() });
+            self.checkpoint(Checkpoint::End { turn: turn.id.clone(), as_wrapped_up });
         }
         self.last_turn = Some(ended.clone());
         self.after_turn(&ended, matches!(stop, Some(Stop::ByUser)));

@@ -119,6 +119,10 @@ impl CallError {
         self.message.contains(words)
     }
 
+    pub fn is_from_shutdown(&self) -> bool {
+        self.mentions("is draining")
+    }
+
     pub fn is_unknown_method(&self) -> bool {
         self.mentions("unknown variant") && self.mentions("`initialize`")
     }

@@ -78,11 +78,12 @@ impl Checkpoints {
     /// Call it when the turn is seen to end, and not for one that ended unseen: whatever the user has edited since
     /// would count as the turn's. A turn with no end is still reviewed and rewound, with more caution.
     pub fn end_turn(&self, thread: &str, turn: &str) -> Result<Snapshot> {
-        let project = self.project()?;
-        project.update_turn(thread, turn, |record, lock| match &record.after {
-            Some(after) => Ok(after.clone()),
-            None => project.end(record, lock, project.snapshot(lock)?),
-        })
+        self.project()?.end_once(thread, turn, Project::snapshot)
+    }
+
+    /// As [`Self::end_turn`], with a snapshot that was taken a moment ago, after the turn's last change.
+    pub fn end_turn_with(&self, thread: &str, turn: &str, after: Snapshot) -> Result<Snapshot> {
+        self.project()?.end_once(thread, turn, |_, _| Ok(after))
     }
 }
 
@@ -100,6 +101,18 @@ impl Project {
         let result = update(&mut record, &lock)?;
         self.store.save(name, &record)?;
         Ok(result)
+    }
+
+    fn end_once(
+        &self,
+        thread: &str,
+        turn: &str,
+        snapshot: impl FnOnce(&Self, &Lock) -> Result<Snapshot>,
+    ) -> Result<Snapshot> {
+        self.update_turn(thread, turn, |record, lock| match &record.after {
+            Some(after) => Ok(after.clone()),
+            None => self.end(record, lock, snapshot(self, lock)?),
+        })
     }
 
     /// Ends a record with a snapshot of the present, and adds the touched files that the snapshot leaves out.

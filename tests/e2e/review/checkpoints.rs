@@ -85,3 +85,18 @@ fn a_home_folder_gets_no_checkpoints_and_its_conversation_still_rewinds() {
     let said = scene.run(&["rewind", &terminal.quit(), "--yes"]).success();
     assert!(said.contains("turn 1: no checkpoint") && said.contains("Rewound 1 turn"), "{said}");
 }
+
+#[test]
+fn what_a_hook_writes_after_the_last_answer_belongs_to_the_turn() {
+    let scene = Scene::new();
+    let hook = serde_json::json!({ "hooks": [{ "type": "command", "command": "sleep 0.02; echo tidy > hooked.txt" }] });
+    scene.write(".codex/hooks.json", serde_json::json!({ "hooks": { "Stop": [hook] } }).to_string());
+    let mut terminal = scene.open(&[]);
+    terminal.submit("/hooks").expect("not trusted");
+    confirm(&terminal).choose("Trust it");
+    terminal.expect("● on");
+    terminal.press(Key::ESC).expect_gone("● on");
+    take_turn(&scene, &terminal, "go", [run("echo made > made.txt")]);
+    let diff = scene.run(&["diff", &terminal.quit()]).success();
+    assert!(diff.contains("+made") && diff.contains("+tidy"), "{diff}");
+}

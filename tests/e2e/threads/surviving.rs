@@ -134,3 +134,22 @@ fn the_stock_ui_attaches_to_the_same_server() {
     assert_eq!(stock.wait_exit(), 0);
     scene.expect_no_processes();
 }
+
+#[test]
+fn a_server_that_is_shutting_down_loses_nothing_that_is_sent() {
+    let (scene, gate) = (Scene::new(), Gate::new());
+    scene.model.on("slow", [say("Slow start.").held_after("Slow", &gate)]);
+    let terminal = scene.open(&["slow"]);
+    terminal.expect("Slow");
+    terminal.submit("/new quick").expect("2 quick ✓");
+    // Codex finishes the first tab's turn before it exits.
+    let server = scene.processes().into_iter().find(|it| it.command_line.contains("app-server")).unwrap();
+    server.signal(Signal::TERM);
+    terminal.submit("$echo ra''n").expect("is shutting down");
+    terminal.expect("$ echo ra''n");
+    gate.open();
+    eventually("it has gone", || scene.processes().iter().all(|it| it.pid != server.pid));
+    terminal.press(Key::function(5)).expect_gone("Closed");
+    terminal.press(Key::ENTER).expect_idle("ran");
+    leave(&scene, terminal);
+}
