@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, BufReader};
 use tokio::net::{TcpStream, UnixStream};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::http::Uri;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
-/// The buffer is cleared before every read, and most messages are a few words of an answer.
-const READ_BUFFER_BYTES: usize = 8 << 10;
+/// What a large message leaves unused of its buffer is at most this, so the next few messages use it up and free it.
+const FRAME_READ_BYTES: usize = 1 << 10;
+/// Keeps those small reads from being system calls.
+const SOCKET_READ_BYTES: usize = 16 << 10;
 
 pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Transport for T {}
@@ -66,7 +68,7 @@ impl Address {
                 let reach = || format!("cannot reach Codex at {uri}");
                 let stream = TcpStream::connect((host(uri), port)).await.with_context(reach)?;
                 stream.set_nodelay(true)?;
-                handshake(request, Box::new(stream)).await.with_context(reach)
+                handshake(request, stream).await.with_context(reach)
             }
         }
     }
@@ -78,13 +80,14 @@ pub(super) async fn connect_unix(path: &Path) -> std::io::Result<UnixStream> {
 }
 
 pub(super) async fn upgrade(stream: UnixStream) -> Result<Socket> {
-    handshake("ws://localhost/", Box::new(stream)).await
+    handshake("ws://localhost/", stream).await
 }
 
-async fn handshake(request: impl IntoClientRequest + Unpin, stream: Box<dyn Transport>) -> Result<Socket> {
+async fn handshake(request: impl IntoClientRequest + Unpin, stream: impl Transport + 'static) -> Result<Socket> {
     // Codex never splits a message, however large.
     let config =
-        WebSocketConfig::default().max_frame_size(None).max_message_size(None).read_buffer_size(READ_BUFFER_BYTES);
+        WebSocketConfig::default().max_frame_size(None).max_message_size(None).read_buffer_size(FRAME_READ_BYTES);
+    let stream: Box<dyn Transport> = Box::new(BufReader::with_capacity(SOCKET_READ_BYTES, stream));
     Ok(tokio_tungstenite::client_async_tls_with_config(request, stream, Some(config), None).await?.0)
 }
 

@@ -127,6 +127,8 @@ impl Connection {
             capabilities: Capabilities { experimental_api: true, opt_out_notification_methods: UNWANTED.to_vec() },
         });
         socket.send(text(&json!({ "id": 0, "method": hello.method, "params": hello.params }))).await?;
+        // A buffer that no message shares is used again, and would stay as large as the largest message for good.
+        let mut _shares_the_buffer;
         loop {
             tokio::select! {
                 biased;
@@ -136,6 +138,7 @@ impl Connection {
                 },
                 message = socket.next() => {
                     let Message::Text(message) = message.context("the connection to Codex closed")?? else { continue };
+                    _shares_the_buffer = message.clone();
                     let is_large = message.len() > LARGE_BYTES;
                     let parse = move || Incoming::parse(&message);
                     match if is_large { spawn_blocking(parse).await? } else { parse() } {
