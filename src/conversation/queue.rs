@@ -87,7 +87,11 @@ impl Queue {
                 Some(at) => self.messages[at] = message,
                 None => return QueueOutcome::TakenBack(vec![message]),
             },
-            QueueEdit::Remove(id) => self.messages.retain(|message| message.id != id),
+            QueueEdit::Remove(id) => {
+                self.messages.retain(|message| message.id != id);
+                // It was never sent, so the turn that released it may release another.
+                self.claim.take_if(|claim| claim.message == id && claim.process == process);
+            }
             QueueEdit::Move { id, earlier } => {
                 let places = position(&id).and_then(|at| Some((at, if earlier { at.checked_sub(1)? } else { at + 1 })));
                 if let Some((at, to)) = places.filter(|(_, to)| *to < self.messages.len()) {
@@ -211,6 +215,14 @@ mod tests {
         queue.apply(QueueEdit::Delivered(vec![first.id]), 1, |_| true);
         assert_eq!(claim(&mut queue, "a", 2, &[1, 2]), None);
         assert_eq!(claim(&mut queue, "b", 2, &[1, 2]).unwrap().text, "two");
+    }
+
+    #[test]
+    fn a_message_that_is_given_back_makes_room_for_another() {
+        let mut queue = queue_of(&["one", "two"]);
+        let first = claim(&mut queue, "a", 1, &[1]).unwrap();
+        queue.apply(QueueEdit::Remove(first.id), 1, |_| true);
+        assert_eq!(claim(&mut queue, "a", 1, &[1]).unwrap().text, "two");
     }
 
     #[test]
