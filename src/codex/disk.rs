@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::Machine;
-use crate::conversation::{DiskTask, Event, Note, PathFacts, Picked, Queue, QueueEdit, QueueOutcome};
+use super::account::user_config;
+use super::{Host, Machine};
+use crate::conversation::{DiskTask, Event, Note, PathFacts, Picked, Queue, QueueEdit, QueueOutcome, knows_folder};
 use crate::store::StoreError;
 use crate::workspace::{repository_root, resolve};
 
@@ -17,14 +18,19 @@ const PROTECTED: [&str; 3] = [".git", ".codex", ".agents"];
 const LARGEST_COMPARED_BYTES: u64 = 2 << 20;
 
 /// A failure of the store is told, and the work goes on as if nothing had been stored.
-pub(super) fn perform(machine: &Machine, task: DiskTask, shares_files: bool) -> Vec<Event> {
+pub(super) fn perform(machine: &Machine, task: DiskTask, host: &Host) -> Vec<Event> {
     let mut failure = None;
     let mut kept = |error: StoreError| failure = Some(format!("Something is not being saved: {error}"));
     let event = match task {
-        DiskTask::Locate(cwd) => Some(Event::Located(project_roots(&cwd))),
-        DiskTask::Inspect { request, project, paths } => {
-            Some(Event::Inspected(request, if shares_files { inspect(&project, &paths) } else { PathFacts::default() }))
+        DiskTask::RecognizeFolder(cwd) => {
+            let is_known = || knows_folder(&user_config(&machine.folders().codex_home), &project_roots(&cwd));
+            (matches!(host, Host::Launch(_)) && is_known()).then_some(Event::FolderIsKnown)
         }
+        DiskTask::Locate(cwd) => Some(Event::Located(project_roots(&cwd))),
+        DiskTask::Inspect { request, project, paths } => Some(Event::Inspected(
+            request,
+            if host.shares_files() { inspect(&project, &paths) } else { PathFacts::default() },
+        )),
         DiskTask::Recall(history) => {
             let notes =
                 history.page.data.iter().map(|turn| machine.notes(&turn.id).map_err(&mut kept).unwrap_or_default());

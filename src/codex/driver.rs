@@ -22,6 +22,12 @@ pub enum Host {
     Keep(Server),
 }
 
+impl Host {
+    pub(super) fn shares_files(&self) -> bool {
+        !matches!(self, Self::Remote(address) if !address.shares_files())
+    }
+}
+
 /// Pairs a call made with [`Driver::call`] with its reply.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct Ticket(pub u64);
@@ -128,7 +134,6 @@ impl Driver {
     }
 
     pub fn perform(&mut self, id: ConversationId, effect: Effect) {
-        let shares_files = !matches!(&self.host, Host::Remote(address) if !address.shares_files());
         match effect {
             Effect::Connect(thread) => self.connect(id, thread),
             Effect::Follow(thread) => self.follow(id, thread),
@@ -159,10 +164,10 @@ impl Driver {
                 });
             }
             Effect::Checkpoint { thread, cwd, step } => {
-                self.recorder.record(id, thread, shares_files.then_some(cwd), step)
+                self.recorder.record(id, thread, self.host.shares_files().then_some(cwd), step)
             }
             Effect::Disk(task) => {
-                let events = disk::perform(&self.machine, task, shares_files);
+                let events = disk::perform(&self.machine, task, &self.host);
                 self.ready.extend(events.into_iter().map(|event| Input::Conversation(id, event)));
             }
         }
@@ -203,15 +208,13 @@ impl Driver {
     /// Completes the checkpoints, and ends this launch's server unless it has work or other clients.
     pub async fn finish(&mut self, has_work: bool) {
         while self.interrupts.join_next().await.is_some() {}
-        // A Codex that is exiting would compete with the checkpoints for the processor.
-        self.recorder.finish().await;
         let links = std::mem::take(&mut self.links).into_values().map(async |link| match link.launched {
             Some(launched) => launched.release(Some(&link.client), has_work).await,
             // A reply shows that all that was sent before it has arrived.
             None => drop(link.client.call(ListLoadedThreads {}).await),
         });
         let lost = std::mem::take(&mut self.lost).into_iter().map(|launched| launched.release(None, has_work));
-        tokio::join!(join_all(links), join_all(lost));
+        tokio::join!(self.recorder.finish(), join_all(links), join_all(lost));
         self.home = None;
     }
 

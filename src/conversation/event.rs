@@ -25,6 +25,7 @@ pub enum Event {
         reason: String,
         was_up: bool,
     },
+    FolderIsKnown,
     /// The folders under which Codex may have recorded trust, with the one to record last.
     Located(Vec<PathBuf>),
     /// A page of history with Quire's notes on each of its turns.
@@ -66,6 +67,8 @@ pub enum Effect {
 /// The driver answers these before it delivers anything else, so no notification comes between one and its event.
 #[derive(Debug)]
 pub enum DiskTask {
+    /// Delivers [`Event::FolderIsKnown`] if the server's config.toml can be read from here, and names the folder.
+    RecognizeFolder(PathBuf),
     Locate(PathBuf),
     Recall(HistoryPage),
     SaveNote {

@@ -46,7 +46,7 @@ pub use history::{HistoryPage, stored_entries};
 pub use limits::{Limits, time_until};
 pub use message::Message;
 pub use note::{Note, Verdict};
-pub use opening::Phase;
+pub use opening::{Phase, knows_folder};
 pub use options::{Options, Target, Trust, overlay};
 pub use outbox::Action;
 pub use policy::{Access, Policy};
@@ -143,6 +143,7 @@ impl Conversation {
             Event::Woken(Alarm::ShutdownIsSlow { attempt }) => self.shutdown_is_slow(attempt),
             Event::Connected => self.connected(),
             Event::Disconnected { reason, was_up } => self.disconnected(reason, was_up),
+            Event::FolderIsKnown => self.start_ahead(),
             Event::Located(project_roots) => self.located(project_roots),
             Event::Recalled(page, notes) => self.absorb(page, notes),
             Event::Picked(picked) => self.recalled_pick(picked),

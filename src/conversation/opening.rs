@@ -60,6 +60,8 @@ enum Ahead {
 pub(super) struct Attempt {
     pub number: u32,
     pub calls_about_agents: usize,
+    /// The sandbox that a new thread was started with.
+    pub first_sandbox: Option<SandboxMode>,
     refusals: u32,
     /// How often a resume has given a doubtful history.
     doubts: u32,
@@ -196,18 +198,19 @@ impl Conversation {
             }
             None => {
                 self.read_config();
-                self.start_ahead();
+                if self.settings.is_none() && self.options.extra_folders.is_empty() {
+                    self.disk(DiskTask::RecognizeFolder(self.cwd().to_owned()));
+                }
             }
         }
     }
 
-    /// A thread whose sandbox is named need not wait for the configuration: it starts as in an unknown folder.
-    fn start_ahead(&mut self) {
-        let options = &self.options;
-        if options.trust == Trust::Withhold && options.access.sandbox.is_some() && options.extra_folders.is_empty() {
-            self.opening.attempt.ahead = Some(Ahead::Starting);
-            self.open();
-        }
+    /// In a folder that Codex knows, no start records any trust, so the thread need not wait for the configuration.
+    pub(super) fn start_ahead(&mut self) {
+        let attempt = &mut self.opening.attempt;
+        (attempt.ahead, attempt.first_sandbox) = (Some(Ahead::Starting), self.options.access.sandbox);
+        self.opening.unknown_folder = false;
+        self.open();
     }
 
     fn read_config(&mut self) {
@@ -271,13 +274,15 @@ impl Conversation {
     }
 
     pub(super) fn located(&mut self, mut project_roots: Vec<PathBuf>) {
-        let projects = &self.opening.config["projects"];
-        let is_known = |root: &PathBuf| projects[root.to_string_lossy().as_ref()]["trust_level"].is_string();
-        self.opening.unknown_folder = !project_roots.iter().any(is_known);
+        self.opening.unknown_folder = !knows_folder(&self.opening.config, &project_roots);
         let must_ask = self.opening.unknown_folder && self.options.trust == Trust::Ask && self.source().is_none();
         match (self.opening.attempt.ahead.take(), project_roots.pop()) {
-            (Some(Ahead::Starting), _) => {}
-            (Some(Ahead::Started(reply)), _) => self.opening_replied(OpeningStep::Open, reply),
+            (Some(ahead), _) => {
+                self.prepare_to_send();
+                if let Ahead::Started(reply) = ahead {
+                    self.opening_replied(OpeningStep::Open, reply);
+                }
+            }
             (None, Some(root)) if must_ask => self.enter(Phase::AskingTrust(root)),
             (None, _) => self.open(),
         }
@@ -300,9 +305,12 @@ impl Conversation {
             setup.model = self.options.model.clone();
             setup.model_provider = self.options.provider.clone();
             // Starting with a writable sandbox would record the folder as trusted, as a side effect.
-            let may_be_unknown = self.opening.unknown_folder || self.opening.attempt.ahead.is_some();
-            setup.sandbox = may_be_unknown.then_some(SandboxMode::ReadOnly);
+            let sandbox = &mut self.opening.attempt.first_sandbox;
+            *sandbox = if self.opening.unknown_folder { Some(SandboxMode::ReadOnly) } else { *sandbox };
+            setup.sandbox = *sandbox;
             self.call(StartThread { setup, experimental_raw_events: true }, OpeningStep::Open);
+            // Codex then reads them beside the rest of the start, and not as its last step.
+            self.load_skills();
             return self.prepare_to_send();
         };
         match self.options.target.clone() {
@@ -336,6 +344,10 @@ impl Conversation {
 
     /// Asks for what the first turn must know, while Codex is busy opening the thread.
     fn prepare_to_send(&mut self) {
+        // Only the configuration says whether the provider needs the account.
+        if self.opening.attempt.ahead.is_some() {
+            return;
+        }
         self.read_account();
         if self.options.model.is_some() || self.options.effort.is_some() {
             self.load_models(None);
@@ -453,4 +465,9 @@ impl Conversation {
         self.phase = phase;
         self.signal(Signal::Phase);
     }
+}
+
+/// Whether a configuration of Codex's says to trust one of these folders, or not to.
+pub fn knows_folder(config: &Value, project_roots: &[PathBuf]) -> bool {
+    project_roots.iter().any(|root| config["projects"][root.to_string_lossy().as_ref()]["trust_level"].is_string())
 }

@@ -241,7 +241,8 @@ impl Conversation {
         self.picks.access = access.clone();
         let is_in_force = access.holds_in(&restored);
         // A resume also forgets the network setting of a workspace sandbox.
-        let is_stale = access.sandbox == Some(SandboxMode::WorkspaceWrite) && !self.opening.joined;
+        let is_whole = self.opening.joined || self.opening.attempt.first_sandbox == access.sandbox;
+        let is_stale = access.sandbox == Some(SandboxMode::WorkspaceWrite) && !is_whole;
         if !is_in_force || is_stale || update != UpdateSettings::default() {
             return self.update_settings(update, Some(access).filter(|access| !access.is_empty()), None);
         }
@@ -360,7 +361,9 @@ impl Conversation {
         if self.catalog.models.is_empty() {
             self.load_models(None);
         }
-        self.load_skills();
+        if self.catalog.skills.is_none() {
+            self.load_skills();
+        }
     }
 
     pub(super) fn load_models(&mut self, cursor: Option<String>) {

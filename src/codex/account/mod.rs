@@ -84,7 +84,7 @@ pub fn open_page(url: &str) -> bool {
 }
 
 /// The user's config.toml, for what must be known before Codex runs. Codex itself tells of any mistake in it.
-fn user_config(codex_home: &Path) -> Value {
+pub(super) fn user_config(codex_home: &Path) -> Value {
     let text = read_text(&codex_home.join("config.toml")).unwrap_or_default();
     toml::from_str(&text).unwrap_or_default()
 }
