@@ -36,3 +36,6 @@ pub use lifecycle::Start;
 pub use screen::Drawn;
 pub use update::Urgency;
 pub use widgets::ShownRows;
+
+/// Work that needs the transcript runs between frames for this long at a time, so no key waits for it.
+const SLICE: std::time::Duration = std::time::Duration::from_millis(4);

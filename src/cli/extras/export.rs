@@ -49,7 +49,9 @@ async fn read(context: &Context, client: Client, wanted: &str) -> Result<Export>
         }
         cursor = page.next_cursor;
         if cursor.is_none() {
-            return Ok(Export::new(&thread, &thread.cwd, &stored_entries(turns)));
+            let mut export = Export::new(&thread, &thread.cwd);
+            stored_entries(turns).iter().for_each(|entry| export.add(entry));
+            return Ok(export);
         }
     }
 }

@@ -35,21 +35,6 @@ impl Job for FindFolder {
     }
 }
 
-pub struct WriteNewFile {
-    pub typed: String,
-    pub cwd: PathBuf,
-    pub text: String,
-}
-
-impl Job for WriteNewFile {
-    type Output = Result<PathBuf>;
-
-    fn run(self, machine: &Machine) -> Self::Output {
-        let path = expand(&self.typed, &self.cwd, machine);
-        write_new(&path, &self.text).map(|()| path)
-    }
-}
-
 /// It never replaces a file, nor writes through a link.
 pub fn write_new(path: &Path, text: &str) -> Result<()> {
     match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
@@ -60,7 +45,7 @@ pub fn write_new(path: &Path, text: &str) -> Result<()> {
     }
 }
 
-fn expand(typed: &str, cwd: &Path, machine: &Machine) -> PathBuf {
+pub(super) fn expand(typed: &str, cwd: &Path, machine: &Machine) -> PathBuf {
     let unquoted = ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
     let path = Path::new(unquoted.unwrap_or(typed));
     path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| machine.folders().home.join(rest))

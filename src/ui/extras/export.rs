@@ -1,15 +1,22 @@
 //! `/export`, which first loads whatever history is not on the screen yet.
 
-use std::path::Path;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
-use crate::conversation::{ConversationId, Level};
-use crate::jobs::extras::export::{Export, Format};
-use crate::jobs::extras::files::WriteNewFile;
-use crate::ui::App;
+use crate::conversation::{ConversationId, Level, Seq};
+use crate::jobs::extras::export::{Export, Format, Render, Save};
 use crate::ui::widgets::{Item, Picker, Prompt, short_path};
+use crate::ui::{App, SLICE};
+
+pub struct Exporting {
+    tab: ConversationId,
+    destination: Destination,
+    /// Once the history is whole: the export so far, and the entries still to be added.
+    gathered: Option<(Export, Range<Seq>)>,
+}
 
 #[derive(Clone)]
-pub enum Destination {
+enum Destination {
     Clipboard,
     File(String),
 }
@@ -44,42 +51,67 @@ fn save_as(app: &mut App, path: String) -> Result<(), String> {
 }
 
 fn start(app: &mut App, destination: Destination) {
-    let id = app.tab().id;
+    let tab = app.tab().id;
     app.conversation().load_all();
-    app.extras.exports.push((id, destination));
-    history_loaded(app, id);
-    if !app.extras.exports.is_empty() {
+    if app.tab().conversation.has_older() {
         app.flash(Level::Info, "Reading the earlier turns…");
+    }
+    app.extras.exports.push(Exporting { tab, destination, gathered: None });
+    history_loaded(app, tab);
+}
+
+/// It begins afresh, since the transcript may have been read anew after a rewind.
+pub fn history_loaded(app: &mut App, tab: ConversationId) {
+    let Some(conversation) = app.tabs.iter().find(|it| it.id == tab).map(|it| &it.conversation) else { return };
+    let Some(thread) = conversation.thread().filter(|_| !conversation.has_older()) else { return };
+    for exporting in app.extras.exports.iter_mut().filter(|it| it.tab == tab) {
+        exporting.gathered = Some((Export::new(thread, conversation.cwd()), conversation.transcript().range()));
+    }
+    gather(app);
+}
+
+fn gather(app: &mut App) {
+    let (began, tabs) = (Instant::now(), &app.tabs);
+    let is_complete = |exporting: &mut Exporting| {
+        let Some((export, rest)) = &mut exporting.gathered else { return false };
+        let transcript = tabs.iter().find(|tab| tab.id == exporting.tab).map(|tab| tab.conversation.transcript());
+        while !rest.is_empty() && began.elapsed() < SLICE {
+            let Some(entry) = transcript.and_then(|transcript| transcript.get(rest.start)) else {
+                exporting.gathered = None;
+                return false;
+            };
+            export.add(entry);
+            rest.start += 1;
+        }
+        rest.is_empty()
+    };
+    for Exporting { tab, destination, gathered } in app.extras.exports.extract_if(.., is_complete).collect::<Vec<_>>() {
+        gathered.into_iter().for_each(|(export, _)| deliver(app, tab, export, destination.clone()));
+    }
+    if app.extras.exports.iter().any(|it| it.gathered.is_some()) {
+        app.after(Duration::ZERO, gather);
     }
 }
 
-pub fn history_loaded(app: &mut App, id: ConversationId) {
-    let Some(conversation) = app.tabs.iter().find(|tab| tab.id == id).map(|tab| &tab.conversation) else { return };
-    let is_wanted = app.extras.exports.iter().any(|(waiting, _)| *waiting == id);
-    let Some(thread) = conversation.thread().filter(|_| is_wanted && !conversation.has_older()) else { return };
-    let cwd = conversation.cwd().to_owned();
-    let export = Export::new(thread, &cwd, conversation.transcript().iter().map(|(_, entry)| entry));
-    for (_, destination) in app.extras.exports.extract_if(.., |(waiting, _)| *waiting == id).collect::<Vec<_>>() {
-        match destination {
-            Destination::Clipboard => app.copy(export.text(Format::Markdown)),
-            Destination::File(typed) => {
-                let text = export.text(Format::of_file(Path::new(&typed)));
-                app.job(WriteNewFile { typed, cwd: cwd.clone(), text }, move |app, written| match written {
-                    Ok(path) => {
-                        let path = short_path(&path, None, &app.setup.folders.home);
-                        super::tell(app, id, Level::Info, &format!("Exported to {path}"));
-                    }
-                    Err(problem) => super::tell(app, id, Level::Error, &format!("Not exported: {problem:#}")),
-                });
-            }
+fn deliver(app: &mut App, tab: ConversationId, export: Export, destination: Destination) {
+    let Destination::File(typed) = destination else {
+        return app.job(Render(export, Format::Markdown), App::copy);
+    };
+    app.job(Save { typed, export }, move |app, written| match written {
+        Ok(path) => {
+            let path = short_path(&path, None, &app.setup.folders.home);
+            super::tell(app, tab, Level::Info, &format!("Exported to {path}"));
         }
-    }
+        Err(problem) => super::tell(app, tab, Level::Error, &format!("Not exported: {problem:#}")),
+    });
 }
 
 /// An export still waits with no history left to come: reading it failed, and a part must not pass for the whole.
 pub fn follow(app: &mut App) {
     let tabs = &app.tabs;
-    let has_failed = |(id, _): &mut (_, _)| !tabs.iter().any(|tab| tab.id == *id && tab.conversation.has_older());
+    let has_failed = |it: &mut Exporting| {
+        it.gathered.is_none() && !tabs.iter().any(|tab| tab.id == it.tab && tab.conversation.has_older())
+    };
     if app.extras.exports.extract_if(.., has_failed).count() > 0 {
         app.flash(Level::Error, "Not exported, since the earlier turns could not be read.");
     }

@@ -50,8 +50,7 @@ pub struct State {
     /// Goals that wait for their first turn.
     starting_goals: Vec<ConversationId>,
     moving: Vec<(ConversationId, PathBuf)>,
-    /// Exports that wait for earlier turns.
-    exports: Vec<(ConversationId, export::Destination)>,
+    exports: Vec<export::Exporting>,
     /// The mistakes in the settings when they were last read, so that each is told once.
     told_problems: Vec<String>,
 }

@@ -10,13 +10,11 @@ use super::Entries;
 use super::folds::Folds;
 use crate::conversation::Seq;
 use crate::text::{self, Ink, Row};
-use crate::ui::App;
 use crate::ui::editor::Editor;
 use crate::ui::layer::{Layer, Outcome};
 use crate::ui::widgets::{Canvas, Content, Hints, Place, Spot, is_cancel, is_ctrl};
+use crate::ui::{App, SLICE};
 
-/// The search runs between frames for this long at a time, so no key waits for it.
-const SLICE: Duration = Duration::from_millis(4);
 const LONGEST_QUERY: usize = 500;
 
 #[derive(Default)]

@@ -4,9 +4,13 @@ mod markdown;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde::Serialize;
 
+use super::files::{expand, write_new};
+use crate::codex::Machine;
 use crate::conversation::{Body, EditKind, Entry, FileEdit, Level, Status, Verdict};
+use crate::jobs::Job;
 use crate::protocol::{ChecklistStep, Thread, TurnStatus};
 use crate::text::{Diff, LineKind};
 
@@ -60,10 +64,15 @@ struct File {
 }
 
 impl Export {
-    pub fn new<'a>(thread: &Thread, cwd: &Path, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+    pub fn new(thread: &Thread, cwd: &Path) -> Self {
+        Self { id: thread.id.clone(), name: thread.name.clone(), cwd: cwd.to_owned(), items: Vec::new() }
+    }
+
+    pub fn add(&mut self, entry: &Entry) {
         // What Quire says between turns is no part of the thread, and can hold the address of a sign-in.
-        let items = entries.into_iter().filter(|entry| !entry.turn.is_empty()).map(Item::of).collect();
-        Self { id: thread.id.clone(), name: thread.name.clone(), cwd: cwd.to_owned(), items }
+        if !entry.turn.is_empty() {
+            self.items.push(Item::of(entry));
+        }
     }
 
     pub fn text(&self, format: Format) -> String {
@@ -71,6 +80,31 @@ impl Export {
             Format::Markdown => markdown::document(self),
             Format::Json => serde_json::to_string_pretty(self).expect("the paths came from JSON") + "\n",
         }
+    }
+}
+
+pub struct Render(pub Export, pub Format);
+
+impl Job for Render {
+    type Output = String;
+
+    fn run(self, _: &Machine) -> String {
+        self.0.text(self.1)
+    }
+}
+
+/// Writes a new file, in the format that its name asks for.
+pub struct Save {
+    pub typed: String,
+    pub export: Export,
+}
+
+impl Job for Save {
+    type Output = Result<PathBuf>;
+
+    fn run(self, machine: &Machine) -> Self::Output {
+        let path = expand(&self.typed, &self.export.cwd, machine);
+        write_new(&path, &self.export.text(Format::of_file(&path))).map(|()| path)
     }
 }
 
