@@ -42,22 +42,23 @@ impl Dropped {
 
     /// From the start of the first turn to the end of the thread as it was.
     pub fn records(&self) -> Result<Vec<Value>> {
-        let (mut rollout, mut end, mut later) = (self.rollout.clone(), None, Vec::new());
+        let (mut rollout, mut end, mut newest_first) = (self.rollout.clone(), None, Vec::new());
         loop {
-            let mut records = parse(&fs::read(self.find(&rollout)?)?);
-            let base =
-                records.first().context("Codex's record of the thread is empty")?["payload"]["history_base"].clone();
-            records.remove(0);
-            records.retain(|record| end.is_none_or(|end| record["ordinal"].as_u64() < Some(end)));
-            let start = records.iter().position(|record| {
-                record["payload"]["type"] == "task_started" && record["payload"]["turn_id"] == *self.first_turn
-            });
-            records.append(&mut later);
-            if let Some(start) = start {
-                return Ok(records.split_off(start));
+            let bytes = fs::read(self.find(&rollout)?)?;
+            let mut records = parse(&bytes);
+            let opening = records.next().context("Codex's record of the thread is empty")?;
+            for record in records.rev().filter(|record| end.is_none_or(|end| record["ordinal"].as_u64() < Some(end))) {
+                let payload = &record["payload"];
+                let is_start = payload["type"] == "task_started" && payload["turn_id"] == *self.first_turn;
+                newest_first.push(record);
+                if is_start {
+                    newest_first.reverse();
+                    return Ok(newest_first);
+                }
             }
+            let base = &opening["payload"]["history_base"];
             rollout = base["thread_id"].as_str().context("Codex's record of the thread lacks the turn")?.to_owned();
-            (end, later) = (base["end_ordinal_exclusive"].as_u64(), records);
+            end = base["end_ordinal_exclusive"].as_u64();
         }
     }
 
@@ -73,12 +74,11 @@ impl Dropped {
 /// Adds records to a rollout that Codex has closed: all of them or, after a kill, none.
 pub fn append(rollout: &Path, records: Vec<Value>) -> Result<()> {
     let mut bytes = fs::read(rollout)?;
-    let present = parse(&bytes);
-    let last = present.last().and_then(|record| record["ordinal"].as_u64());
+    let last = parse(&bytes).next_back().and_then(|record| record["ordinal"].as_u64());
     let first = last.context("Codex keeps this thread in a form that Quire does not know")? + 1;
     // The newest of these records decides a resumed thread's model and policy, which are to stay as they are now.
     let is_settings = |record: &Value| record["payload"]["type"] == "thread_settings_applied";
-    let records = records.into_iter().chain(present.into_iter().rfind(is_settings));
+    let records = records.into_iter().chain(parse(&bytes).rfind(is_settings));
     bytes.extend((!bytes.ends_with(b"\n")).then_some(b'\n'));
     for (ordinal, mut record) in (first..).zip(records) {
         record["ordinal"] = ordinal.into();
@@ -93,7 +93,7 @@ pub fn append(rollout: &Path, records: Vec<Value>) -> Result<()> {
 }
 
 /// As Codex does, it passes over a line that a crash has cut short.
-fn parse(bytes: &[u8]) -> Vec<Value> {
+fn parse(bytes: &[u8]) -> impl DoubleEndedIterator<Item = Value> {
     let lines = bytes.split(|&byte| byte == b'\n');
-    lines.filter_map(|line| serde_json::from_slice(line).ok()).filter(Value::is_object).collect()
+    lines.filter_map(|line| serde_json::from_slice(line).ok()).filter(Value::is_object)
 }
