@@ -309,8 +309,6 @@ impl Conversation {
             *sandbox = if self.opening.unknown_folder { Some(SandboxMode::ReadOnly) } else { *sandbox };
             setup.sandbox = *sandbox;
             self.call(StartThread { setup, experimental_raw_events: true }, OpeningStep::Open);
-            // Codex then reads them beside the rest of the start, and not as its last step.
-            self.load_skills();
             return self.prepare_to_send();
         };
         match self.options.target.clone() {

@@ -361,9 +361,7 @@ impl Conversation {
         if self.catalog.models.is_empty() {
             self.load_models(None);
         }
-        if self.catalog.skills.is_none() {
-            self.load_skills();
-        }
+        self.load_skills();
     }
 
     pub(super) fn load_models(&mut self, cursor: Option<String>) {
