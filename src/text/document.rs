@@ -65,10 +65,8 @@ pub(super) fn without_ending(line: &str) -> &str {
 
 /// The range of each line of `text`, with its ending.
 pub(super) fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some(*end - line.len()..*end)
-    })
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end)).filter(|line| !line.is_empty())
 }
 
 /// Cuts a line of `source` into ranges that each fit a piece, after a space where there is one. An empty line gives

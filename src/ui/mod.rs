@@ -38,4 +38,4 @@ pub use update::Urgency;
 pub use widgets::ShownRows;
 
 /// Work that needs the transcript runs between frames for this long at a time, so no key waits for it.
-const SLICE: std::time::Duration = std::time::Duration::from_millis(4);
+const SLICE: std::time::Duration = std::time::Duration::from_millis(2);

@@ -125,7 +125,7 @@ impl Section {
 
 /// A fence can open on the first line of a list's item.
 fn opening_marks(line: &str) -> Option<(&str, &str)> {
-    fence_marks(line.trim_start_matches(|it: char| it.is_ascii_digit() || " -*+.)".contains(it)))
+    fence_marks(line.trim_start_matches(|it| matches!(it, '0'..='9' | ' ' | '-' | '*' | '+' | '.' | ')')))
 }
 
 /// The marks of a line that can open or close a fence, and what follows them.
