@@ -26,11 +26,23 @@ pub async fn thread_among(client: &Client, live: &[Thread], wanted: &str) -> Res
             outcome => Ok(outcome?.thread),
         };
     }
-    for archived in [false, true] {
-        let mut threads = all_threads(client, ListThreads { archived, ..ListThreads::default() }).await?;
+    let pick_with_live = |mut threads: Vec<Thread>| {
         threads.retain(|thread| !live.iter().any(|live| live.id == thread.id));
         threads.extend_from_slice(live);
-        if let Some(thread) = pick(threads, wanted)? {
+        pick(threads, wanted)
+    };
+    // An exact name beats every other match, and a search for it is much quicker than listing all threads.
+    let mut named =
+        all_threads(client, ListThreads { search_term: Some(wanted.into()), ..ListThreads::default() }).await?;
+    named.retain(|thread| thread.name.as_deref() == Some(wanted));
+    if !named.is_empty()
+        && let Some(thread) = pick_with_live(named)?
+    {
+        return Ok(thread);
+    }
+    for archived in [false, true] {
+        let threads = all_threads(client, ListThreads { archived, ..ListThreads::default() }).await?;
+        if let Some(thread) = pick_with_live(threads)? {
             return Ok(thread);
         }
     }
