@@ -71,6 +71,9 @@ pub async fn send(session: &mut Session<'_>, arguments: Send) -> Result<()> {
     let id = session.open(context.options(&context.flags, Target::Resume(thread.id))?).await?;
     session.let_servers_go();
     let conversation = session.conversation(id);
+    if conversation.has_joined() && !conversation.options().config.is_empty() {
+        tell("quire: the thread is live, so it keeps its own settings: no profile or override reaches it");
+    }
     // A turn reads a steer only after its tool call, which may be waiting for an approval.
     let is_read_later = conversation.turn().is_some();
     let is_queued = arguments.queue && conversation.is_busy();

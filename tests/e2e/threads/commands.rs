@@ -127,6 +127,19 @@ fn ending_stops_the_work_and_its_commands_and_can_be_resumed() {
 }
 
 #[test]
+fn sending_to_a_live_thread_says_that_an_override_cannot_reach_it() {
+    let (scene, gate) = (Scene::new(), Gate::new());
+    scene.model.on("build", [hold(&gate).and(say("Built."))]);
+    let id = start(&scene, &["build it"]);
+    assert_eq!(scene.run(&["send", &id, "one"]).stderr, "");
+    let overriding = scene.run(&["-c", "model_verbosity=low", "send", &id, "two"]);
+    assert!(overriding.code == 0 && overriding.stderr.contains("keeps its own settings"), "{overriding:?}");
+    gate.open();
+    scene.run(&["wait", &id]).success();
+    scene.expect_no_processes();
+}
+
+#[test]
 fn a_name_or_a_prefix_must_mean_one_thread() {
     let scene = Scene::new();
     let ids = [start(&scene, &["a", "--name", "twin"]), start(&scene, &["b", "--name", "twin"])];
