@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::codex::{Machine, usable_folder};
 use crate::jobs::Job;
+use crate::jobs::files::expand_home;
 
 pub struct Exists(pub PathBuf);
 
@@ -47,6 +48,5 @@ pub fn write_new(path: &Path, text: &str) -> Result<()> {
 
 pub(super) fn expand(typed: &str, cwd: &Path, machine: &Machine) -> PathBuf {
     let unquoted = ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
-    let path = Path::new(unquoted.unwrap_or(typed));
-    path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| machine.folders().home.join(rest))
+    cwd.join(expand_home(unquoted.unwrap_or(typed), &machine.folders().home))
 }
