@@ -305,9 +305,10 @@ impl Conversation {
             setup.model = self.options.model.clone();
             setup.model_provider = self.options.provider.clone();
             // Starting with a writable sandbox would record the folder as trusted, as a side effect.
-            let sandbox = &mut self.opening.attempt.first_sandbox;
-            *sandbox = if self.opening.unknown_folder { Some(SandboxMode::ReadOnly) } else { *sandbox };
-            setup.sandbox = *sandbox;
+            if self.opening.unknown_folder {
+                self.opening.attempt.first_sandbox = Some(SandboxMode::ReadOnly);
+            }
+            setup.sandbox = self.opening.attempt.first_sandbox;
             self.call(StartThread { setup, experimental_raw_events: true }, OpeningStep::Open);
             return self.prepare_to_send();
         };

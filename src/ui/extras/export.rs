@@ -86,7 +86,9 @@ fn gather(app: &mut App) {
         rest.is_empty()
     };
     for Exporting { tab, destination, gathered } in app.extras.exports.extract_if(.., is_complete).collect::<Vec<_>>() {
-        gathered.into_iter().for_each(|(export, _)| deliver(app, tab, export, destination.clone()));
+        if let Some((export, _)) = gathered {
+            deliver(app, tab, export, destination);
+        }
     }
     if app.extras.exports.iter().any(|it| it.gathered.is_some()) {
         app.after(Duration::ZERO, gather);
