@@ -190,6 +190,17 @@ fn a_hang_up_types_nothing_and_what_outlives_it_is_still_listed() {
 }
 
 #[test]
+fn a_process_is_listed_even_as_it_turns_into_another_program() {
+    let scene = Scene::new();
+    let script = r#"exec /bin/sh -c "$0" "$0" $(($1 + 1))"#;
+    let mut changing = scene.program("/bin/sh", &["-c", script, script, "0"]).spawn().unwrap();
+    let missed = (0..100).filter(|_| scene.processes().is_empty()).count();
+    changing.kill().unwrap();
+    changing.wait().unwrap();
+    assert_eq!(missed, 0);
+}
+
+#[test]
 fn a_scene_ends_its_own_processes_and_no_others() {
     let (scene, neighbour) = (Scene::new(), Scene::new());
     let stubborn = scene.program("sh", &["-c", "trap '' TERM; touch ready; exec sleep 600"]).spawn().unwrap();

@@ -72,7 +72,10 @@ fn a_steer_that_codex_dropped_comes_back_after_a_kill() {
     let terminal = opened(&scene, &[]);
     terminal.submit("work").expect("sleep 600");
     terminal.submit("and this").expect("at the next step");
-    scene.processes().iter().for_each(|process| process.signal(Signal::KILL));
+    // Stopped first, so that none of them sees another die.
+    let processes = scene.processes();
+    processes.iter().for_each(|process| process.signal(Signal::STOP));
+    processes.iter().for_each(Process::kill);
     drop(terminal);
     expect_composer(&opened(&scene, &["resume", "--last"]), "› and this");
 }

@@ -40,12 +40,10 @@ fn soak(activity: impl Fn(&mut Round) -> Terminal) {
 impl Round {
     /// Kills at some moment in the next milliseconds, and gives a terminal that has the thread open again.
     fn kill_within(&mut self, milliseconds: u64, mut terminal: Terminal, again: &[&str]) -> Terminal {
-        let name = if self.victim == Victim::Keeper { " keeper " } else { " app-server " };
-        let process = self.scene.processes().into_iter().find(|process| process.command_line.contains(name)).unwrap();
+        let process = if self.victim == Victim::Keeper { self.scene.keeper() } else { self.scene.server() };
         sleep(Duration::from_micros(self.rng.u64(..milliseconds * 1000)));
         if self.victim != Victim::Screen {
-            process.signal(Signal::KILL);
-            eventually("it has died", || self.scene.processes().iter().all(|it| it.pid != process.pid));
+            process.kill();
             return terminal;
         }
         terminal.signal(Signal::KILL);

@@ -63,10 +63,6 @@ fn an_unreachable_model_is_named_and_can_be_stopped() {
     terminal.press(Key::ESC).expect("Interrupted");
 }
 
-fn kill_codex(scene: &Scene) {
-    scene.processes().iter().filter(|it| it.command_line.contains("app-server")).for_each(|it| it.signal(Signal::KILL));
-}
-
 #[test]
 fn if_codex_dies_it_is_restarted_with_the_draft_intact_and_nothing_sent_twice() {
     let (scene, gate) = (Scene::new(), Gate::new());
@@ -74,7 +70,7 @@ fn if_codex_dies_it_is_restarted_with_the_draft_intact_and_nothing_sent_twice() 
     let mut terminal = scene.quire(&["--policy", "ask", "go"]);
     terminal.expect("First half,");
     terminal.type_text("my draft").expect("my draft");
-    kill_codex(&scene);
+    scene.server().kill();
     let screen = terminal.expect("Interrupted");
     assert!(
         screen.contains("Codex stopped unexpectedly")
@@ -96,7 +92,7 @@ fn a_thread_with_no_turn_survives_a_restart_too() {
     let terminal = scene.open(&[]);
     terminal.expect("GPT-6-Sol");
     terminal.submit("/model gpt-5.5").expect("Model: GPT-5.5");
-    kill_codex(&scene);
+    scene.server().kill();
     terminal.expect("Codex stopped unexpectedly");
     terminal.submit("hello");
     assert_eq!(request_for(&scene, "hello").model(), "gpt-5.5");

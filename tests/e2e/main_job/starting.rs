@@ -13,10 +13,7 @@ fn the_first_screen_and_nothing_left_after_quitting() {
     let mut terminal = scene.open(&[]);
     terminal.expect("GPT-6-Sol medium").snapshot("welcome");
     terminal.submit("hello").expect_idle("Okay.");
-    assert_eq!(
-        scene.processes().iter().filter(|it| it.command_line.contains("app-server --listen unix://")).count(),
-        1
-    );
+    assert!(scene.server().command_line.contains("app-server --listen unix://"));
     terminal.quit();
     terminal.expect_restored();
     scene.expect_no_processes();

@@ -112,7 +112,7 @@ fn kill_midway(scene: &Scene, thread: &str) {
     scene.install_script("git", &format!("{pause}\nPATH=${{PATH#*:}} exec git \"$@\""));
     let mut rewind = scene.command(&["rewind", thread, "--yes"]).spawn().unwrap();
     eventually("the rewind saves the files", || scene.bin.join("git.paused").exists());
-    let codex = scene.processes().into_iter().find(|process| process.command_line.contains("app-server")).unwrap();
+    let codex = scene.server();
     codex.signal(Signal::STOP);
     scene.write(scene.bin.join("git.go"), "");
     eventually("a file is restored", || !scene.exists("b.txt"));

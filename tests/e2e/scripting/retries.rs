@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use quire::scripted::{Gate, attempts, cut, fail, hold, http_error, run, say};
 
 use super::{assert_ended, events, newest_record, start};
-use crate::support::{Finished, Scene, Signal};
+use crate::support::{Finished, Scene};
 
 #[test]
 fn a_passing_failure_is_retried_with_back_off_and_nothing_is_done_twice() {
@@ -61,7 +61,7 @@ fn a_codex_that_dies_is_restarted_and_the_run_goes_on() {
     scene.model.on("go", [run("echo once >> log"), attempts([hold(&Gate::new()), say("Done.")])]);
     let child = start(&scene, &["run", "--full-auto", "go"]);
     scene.model.wait_for_request(|request| !request.tool_outputs().is_empty());
-    scene.processes().iter().find(|it| it.command_line.contains(" app-server ")).unwrap().signal(Signal::KILL);
+    scene.server().kill();
     assert_eq!(Finished::wait_for(child).success(), "Done.\n");
     assert_eq!(scene.read("log"), "once\n");
     scene.expect_no_processes();

@@ -9,6 +9,9 @@ mod scene_builder;
 mod screen;
 mod snapshot;
 mod steps;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
 mod terminal;
 
 use std::thread;

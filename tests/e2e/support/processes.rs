@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{PATIENCE, poll};
+use super::{PATIENCE, eventually, poll, system};
 
 /// Time for an idle Codex to remove its socket, which lies outside the scene.
 const GRACE: Duration = Duration::from_millis(500);
@@ -21,6 +21,18 @@ pub struct Process {
 impl Process {
     pub fn signal(&self, signal: Signal) {
         send(self.pid, signal);
+    }
+
+    /// Returns once its locks and sockets are free, which is later than it leaves the scene's list.
+    #[track_caller]
+    pub fn kill(&self) {
+        self.signal(Signal::KILL);
+        self.wait_until_dead();
+    }
+
+    #[track_caller]
+    pub fn wait_until_dead(&self) {
+        eventually(&format!("{self:?} has died"), || system::is_dead(self.pid));
     }
 }
 
@@ -51,29 +63,6 @@ fn marker(root: &Path) -> String {
     format!("HOME={}/", root.display())
 }
 
-#[cfg(target_os = "linux")]
 pub(super) fn under(root: &Path) -> Vec<Process> {
-    let marker = marker(root);
-    let describe = |pid: u32| {
-        let read =
-            |name| Some(String::from_utf8_lossy(&std::fs::read(format!("/proc/{pid}/{name}")).ok()?).into_owned());
-        read("environ").filter(|environment| environment.contains(&marker))?;
-        Some(Process { pid, command_line: read("cmdline")?.trim_end_matches('\0').replace('\0', " ") })
-    };
-    let entries = std::fs::read_dir("/proc").unwrap();
-    entries.filter_map(|entry| describe(entry.ok()?.file_name().to_str()?.parse().ok()?)).collect()
-}
-
-#[cfg(target_os = "macos")]
-pub(super) fn under(root: &Path) -> Vec<Process> {
-    let ps = |arguments: &[&str]| {
-        let output = std::process::Command::new("ps").args(arguments).output().unwrap();
-        String::from_utf8_lossy(&output.stdout).into_owned()
-    };
-    let describe = |line: &str| {
-        let pid = line.split_whitespace().next()?;
-        Some(Process { pid: pid.parse().ok()?, command_line: ps(&["-ww", "-o", "command=", "-p", pid]).trim().into() })
-    };
-    let marker = marker(root);
-    ps(&["-xEww", "-o", "pid=,command="]).lines().filter(|line| line.contains(&marker)).filter_map(describe).collect()
+    system::with_environment(&marker(root))
 }

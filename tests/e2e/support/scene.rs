@@ -153,6 +153,26 @@ impl Scene {
         processes::under(&self.root)
     }
 
+    /// Waits until there is only one Codex server. Its children look like it until they have started their own program.
+    #[track_caller]
+    pub fn server(&self) -> Process {
+        self.only_process(" app-server ")
+    }
+
+    #[track_caller]
+    pub fn keeper(&self) -> Process {
+        self.only_process(" keeper ")
+    }
+
+    #[track_caller]
+    fn only_process(&self, word: &str) -> Process {
+        let only = poll(PATIENCE, || {
+            let mut found = self.processes().into_iter().filter(|process| process.command_line.contains(word));
+            found.next().filter(|_| found.next().is_none())
+        });
+        only.unwrap_or_else(|| panic!("not exactly one process has {word:?}: {:#?}", self.processes()))
+    }
+
     #[track_caller]
     pub fn expect_no_processes(&self) {
         let gone = poll(PATIENCE, || self.processes().is_empty().then_some(()));

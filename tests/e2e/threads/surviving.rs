@@ -99,21 +99,16 @@ fn each_launch_keeps_its_own_environment() {
 fn a_killed_server_is_cleared_away_and_a_killed_keeper_replaced() {
     let (scene, gate) = (Scene::new(), Gate::new());
     scene.model.on("go", [hold(&gate).and(say("Over."))]);
-    let kill_all = |word: &str| {
-        let is_meant = |process: &Process| process.command_line.contains(word);
-        scene.processes().iter().filter(|it| is_meant(it)).for_each(|it| it.signal(Signal::KILL));
-        eventually("they have gone", || !scene.processes().iter().any(is_meant));
-    };
     let servers = scene.root.join("run/quire/servers");
     start(&scene, &["go"]);
-    kill_all(" keeper ");
-    kill_all(" app-server ");
+    scene.keeper().kill();
+    scene.server().kill();
     assert_eq!(std::fs::read_dir(&servers).unwrap().count(), 1);
     assert_eq!(listed(&scene, &[])[0]["state"], "stopped");
     assert_eq!(std::fs::read_dir(&servers).unwrap().count(), 0);
 
     start(&scene, &["go"]);
-    kill_all(" keeper ");
+    scene.keeper().kill();
     listed_as(&scene, "working");
     gate.open();
     scene.expect_no_processes();
@@ -124,11 +119,12 @@ fn the_stock_ui_attaches_to_the_same_server() {
     let (scene, gate) = (Scene::new(), Gate::new());
     scene.model.on("live one", [hold(&gate).and(say("Seen by both."))]);
     let id = start(&scene, &["live one"]);
+    let server = scene.server();
     let mut stock = scene.quire(&["attach", &id, "--stock"]);
     stock.expect("live one");
     gate.open();
     stock.expect("Seen by both.");
-    assert_eq!(scene.processes().iter().filter(|it| it.command_line.contains(" app-server ")).count(), 1);
+    assert_eq!(scene.server().pid, server.pid);
     assert_eq!(scene.run(&["wait", &id]).success(), "Seen by both.\n");
     stock.press(Key::ctrl('d'));
     assert_eq!(stock.wait_exit(), 0);
@@ -143,12 +139,12 @@ fn a_server_that_is_shutting_down_loses_nothing_that_is_sent() {
     terminal.expect("Slow");
     terminal.submit("/new quick").expect("2 quick ✓");
     // Codex finishes the first tab's turn before it exits.
-    let server = scene.processes().into_iter().find(|it| it.command_line.contains("app-server")).unwrap();
+    let server = scene.server();
     server.signal(Signal::TERM);
     terminal.submit("$echo ra''n").expect("is shutting down");
     terminal.expect("$ echo ra''n");
     gate.open();
-    eventually("it has gone", || scene.processes().iter().all(|it| it.pid != server.pid));
+    server.wait_until_dead();
     terminal.press(Key::function(5)).expect_gone("Closed");
     terminal.press(Key::ENTER).expect_idle("ran");
     leave(&scene, terminal);
