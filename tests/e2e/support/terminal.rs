@@ -255,7 +255,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn wait_until_read(&self) {
+    pub fn wait_until_read(&self) {
         let has_unread_input = |slave: File| {
             let mut waiting = [PollFd::new(&slave, PollFlags::IN)];
             rustix::event::poll(&mut waiting, Some(&Timespec::default())).is_ok_and(|ready| ready > 0)

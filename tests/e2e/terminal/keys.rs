@@ -1,28 +1,39 @@
+use std::time::{Duration, Instant};
+
 use quire::scripted::{Gate, hold, say};
 
 use super::*;
 
-/// Sends a sequence as a slow network would, with a gap after its escape byte.
-fn send_split(terminal: &Terminal, rest: &str) {
+/// Sends a sequence as a slow network would, with a gap after its escape byte. A busy machine can stretch the gap
+/// until the escape is rightly taken for a key, so this says whether it stayed short.
+fn send_split(terminal: &Terminal, rest: &str) -> bool {
+    let began = Instant::now();
     terminal.send_bytes("\x1b");
-    std::thread::sleep(std::time::Duration::from_millis(30));
-    terminal.send_bytes(rest);
+    std::thread::sleep(Duration::from_millis(30));
+    terminal.send_bytes(rest).wait_until_read();
+    began.elapsed() < Duration::from_millis(70)
 }
 
 #[test]
 fn over_ssh_a_split_sequence_stops_no_turn_but_a_lone_escape_does() {
-    let (scene, gate) = (Scene::builder().env("SSH_TTY", "/dev/pts/0").build(), Gate::new());
-    let lines: String = (1..=40).map(|line| format!("line {line:02}\n")).collect();
-    scene.model.on("go", [say(lines).and(hold(&gate))]);
-    let terminal = opened(&scene, &[]);
-    terminal.submit("go").expect("line 40");
-    expect_composer(terminal.type_text("a"), "› a");
-    send_split(&terminal, "\r");
-    expect_composer(terminal.type_text("b"), "› a\nb");
-    send_split(&terminal, "[<64;10;5M");
-    assert!(terminal.expect_gone("line 38").contains("Working"));
-    expect_composer(terminal.press(Key::CTRL_END), "› a\nb");
-    terminal.press(Key::ESC).expect("Interrupted");
+    eventually("no gap is stretched", || {
+        let (scene, gate) = (Scene::builder().env("SSH_TTY", "/dev/pts/0").build(), Gate::new());
+        let lines: String = (1..=40).map(|line| format!("line {line:02}\n")).collect();
+        scene.model.on("go", [say(lines).and(hold(&gate))]);
+        let terminal = opened(&scene, &[]);
+        terminal.submit("go").expect("line 40");
+        expect_composer(terminal.type_text("a"), "› a");
+        let were_short = [send_split(&terminal, "\r"), send_split(terminal.type_text("b"), "[<64;10;5M")];
+        let screen = terminal.type_text("!").expect("!");
+        let were_joined = screen.contains("Working") && screen.contains("› a") && !screen.contains("line 38");
+        if !were_joined && were_short.contains(&false) {
+            return false;
+        }
+        assert!(were_joined, "{screen}");
+        expect_composer(terminal.press(Key::CTRL_END), "› a\nb!");
+        terminal.press(Key::ESC).expect("Interrupted");
+        true
+    });
 }
 
 #[test]
