@@ -55,9 +55,9 @@ fn a_model_error_is_told_once_and_a_retry_does_not_repeat_the_message() {
 
 #[test]
 fn an_unreachable_model_is_named_and_can_be_stopped() {
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let scene =
-        Scene::builder().codex_config(&format!("[model_providers.scripted]\nbase_url = 'http://{closed}/v1'")).build();
+    let closed = ClosedPort::reserve();
+    let provider = format!("[model_providers.scripted]\nbase_url = '{}/v1'", closed.url());
+    let scene = Scene::builder().codex_config(&provider).build();
     let terminal = scene.quire(&["go"]);
     terminal.expect("The model cannot be reached");
     terminal.press(Key::ESC).expect("Interrupted");

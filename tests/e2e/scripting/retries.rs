@@ -1,11 +1,9 @@
 //! Failures of the model, of the sign-in and of Codex.
 
-use std::net::TcpListener;
-
 use quire::scripted::{Gate, attempts, cut, fail, hold, http_error, run, say};
 
 use super::{assert_ended, events, newest_record, start};
-use crate::support::{Finished, Scene};
+use crate::support::{ClosedPort, Finished, Scene};
 
 #[test]
 fn a_passing_failure_is_retried_with_back_off_and_nothing_is_done_twice() {
@@ -50,8 +48,8 @@ fn a_user_who_is_signed_out_gets_3_at_once() {
 #[test]
 fn a_model_that_cannot_be_reached_fails_the_run() {
     let scene = Scene::new();
-    let vacated = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let address = format!("model_providers.scripted.base_url=http://{vacated}/v1");
+    let closed = ClosedPort::reserve();
+    let address = format!("model_providers.scripted.base_url={}/v1", closed.url());
     assert_ended(&scene.run(&["run", "-c", &address, "--max-retries", "1", "hi"]), 1, "trying again");
 }
 

@@ -1,6 +1,7 @@
 //! What the end-to-end tests stand on. Every helper panics when it fails, and every wait is on a condition.
 
 mod app_server;
+mod closed_port;
 mod emulator;
 mod key;
 mod processes;
@@ -18,6 +19,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use app_server::AppServer;
+pub use closed_port::ClosedPort;
 pub use emulator::{Modes, TerminalOptions};
 pub use key::Key;
 pub use processes::Process;
