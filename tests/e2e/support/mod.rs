@@ -8,6 +8,7 @@ mod processes;
 mod scene;
 mod scene_builder;
 mod screen;
+mod shutdown;
 mod snapshot;
 mod steps;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
@@ -28,6 +29,7 @@ pub use rustix::process::Signal;
 pub use scene::{Finished, Scene};
 pub use scene_builder::{CODE_MODE_MODEL, DIRECT_TOOLS_MODEL, SceneBuilder, tested_codex};
 pub use screen::{Position, Screen, Style};
+pub use shutdown::begin_shutdown;
 pub use terminal::Terminal;
 pub use vt100::Color;
 

@@ -140,7 +140,7 @@ fn a_server_that_is_shutting_down_loses_nothing_that_is_sent() {
     terminal.submit("/new quick").expect("2 quick ✓");
     // Codex finishes the first tab's turn before it exits.
     let server = scene.server();
-    server.signal(Signal::TERM);
+    begin_shutdown(&server);
     terminal.submit("$echo ra''n").expect("is shutting down");
     terminal.expect("$ echo ra''n");
     gate.open();
