@@ -7,6 +7,7 @@ mod highlight;
 mod keys;
 pub mod memory;
 mod modes;
+mod pace;
 mod programs;
 mod screen;
 mod signals;
@@ -21,13 +22,12 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep_until, timeout};
 
 use crate::codex::{Driver, Ticket};
-use crate::ui::{App, Event, Urgency};
+use crate::ui::{App, Event};
 use keys::Keys;
+use pace::Pace;
 use screen::Screen;
 use signals::{Signal, Signals};
 
-/// Text that streams is drawn a little over thirty times a second.
-const FRAME_GAP: Duration = Duration::from_millis(31);
 /// A flood of events is taken in for this long at most, before a frame is drawn and the keys are read.
 const LONGEST_BATCH: Duration = Duration::from_millis(4);
 /// How long quitting waits for jobs. One that writes files can be finished later, even after a kill.
@@ -49,8 +49,7 @@ pub async fn run(app: App, driver: Driver, capture_mouse: bool, is_over_ssh: boo
         jobs: JoinSet::new(),
         program: None,
         is_over_ssh,
-        urgency: Urgency::Now,
-        drawn_at: Instant::now(),
+        pace: Pace::new(Instant::now()),
         outcome: None,
     };
     let outcome = session.run().await;
@@ -75,9 +74,7 @@ struct Session {
     sender: mpsc::UnboundedSender<Event>,
     results: mpsc::UnboundedReceiver<Event>,
     is_over_ssh: bool,
-    /// Of the most urgent change since the last frame.
-    urgency: Urgency,
-    drawn_at: Instant,
+    pace: Pace,
     outcome: Option<Result<String, String>>,
 }
 
@@ -90,8 +87,8 @@ impl Session {
             if let Some(outcome) = self.outcome.take() {
                 return outcome;
             }
-            let frame_due = (self.urgency != Urgency::Unseen && self.keys.is_some()).then(|| self.drawn_at + FRAME_GAP);
-            if frame_due.is_some_and(|due| self.urgency == Urgency::Now || due <= Instant::now()) {
+            let frame_due = self.pace.due().filter(|_| self.keys.is_some());
+            if frame_due.is_some_and(|due| due <= Instant::now()) {
                 self.draw();
                 continue;
             }
@@ -139,14 +136,16 @@ impl Session {
         if let Event::Terminal(crossterm::event::Event::Resize(columns, rows)) = event {
             self.screen.resize(columns, rows);
         }
-        self.urgency = self.urgency.max(self.app.urgency(&event));
-        self.app.update(event, Instant::now());
+        let now = Instant::now();
+        self.pace.changed(self.app.urgency(&event), now);
+        self.app.update(event, now);
     }
 
     fn draw(&mut self) {
-        (self.urgency, self.drawn_at) = (Urgency::Unseen, Instant::now());
+        let now = Instant::now();
+        self.pace.drawn(now);
         self.highlighter.expect_more(self.app.has_work());
-        match self.screen.draw(&mut self.app, self.drawn_at) {
+        match self.screen.draw(&mut self.app, now) {
             Ok(()) => self.perform_effects(),
             Err(_) => self.handle(Event::Terminated),
         }

@@ -48,6 +48,7 @@ impl App {
     pub fn urgency(&self, event: &Event) -> Urgency {
         match event {
             Event::Codex(Input::Conversation(id, event)) if *id != self.tab().id && event.is_delta() => Urgency::Unseen,
+            Event::Codex(Input::Conversation(_, event)) if event.is_delta() => Urgency::Streaming,
             Event::Codex(Input::Conversation(id, event)) if *id == self.tab().id && event.is_urgent() => Urgency::Now,
             Event::Codex(Input::Conversation(..) | Input::Server(_)) | Event::Highlighted(_) => Urgency::NextFrame,
             _ => Urgency::Now,
@@ -102,9 +103,11 @@ impl App {
     }
 }
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Urgency {
     Unseen,
     NextFrame,
+    /// At once after a pause, and otherwise at the next frame.
+    Streaming,
     Now,
 }
